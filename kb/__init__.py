@@ -1,0 +1,1 @@
+"""Knowledge bases: domains, composites and matching rules."""

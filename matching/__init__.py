@@ -1,0 +1,1 @@
+"""Projects, their runs and their review."""

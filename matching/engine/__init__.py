@@ -1,0 +1,1 @@
+"""The matching engine. It knows nothing of Django."""

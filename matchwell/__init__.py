@@ -1,0 +1,1 @@
+"""Matchwell: knowledge-base matching, fuzzy lookup and fuzzy grouping."""
