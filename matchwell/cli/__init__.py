@@ -1,0 +1,19 @@
+"""The `matchwell` command."""
+
+import sys
+
+import typer
+
+from matchwell.cli import server
+from tabular.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in server.COMMANDS:
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        sys.exit(str(error))

@@ -1,0 +1,46 @@
+"""The server's commands. Django and Celery are imported inside each, so that the file commands start without them."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Host = Annotated[str, typer.Option(help="The address to listen on. The default is this machine only.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on; 0 takes any free one.")]
+DataDir = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The folder for the database, uploads and results.", file_okay=False)
+]
+
+
+def serve(host: Host = "127.0.0.1", port: Port = 8000, data_dir: DataDir = None) -> None:
+    """Start Matchwell for the browser, and print a link to sign in."""
+    from matchwell.serve import serve
+
+    serve(host, port, data_dir)
+
+
+def sign_in(
+    user: Annotated[str, typer.Option(help="Who the link signs in. A new name makes a new user.")] = "steward",
+    data_dir: DataDir = None,
+) -> None:
+    """Print a fresh one-time link to sign in."""
+    from matchwell.serve import fresh_link
+
+    print(fresh_link(user, data_dir))
+
+
+def web(host: Host = "127.0.0.1", port: Port = 8000, data_dir: DataDir = None) -> None:
+    """Serve only the pages, for a team with PostgreSQL and Redis."""
+    from matchwell.serve import serve_web
+
+    serve_web(host, port, data_dir)
+
+
+def worker(data_dir: DataDir = None) -> None:
+    """Run only the jobs, for a team with PostgreSQL and Redis."""
+    from matchwell.serve import serve_worker
+
+    serve_worker(data_dir)
+
+
+COMMANDS = [serve, sign_in, web, worker]

@@ -1,0 +1,117 @@
+"""Django's and Celery's settings. docs/running.md describes every MATCHWELL_ variable. Reading these writes nothing."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from matchwell import data_folder
+
+DATA_DIR = data_folder.location()
+MEDIA_ROOT = DATA_DIR
+DATABASE_URL = os.environ.get("MATCHWELL_DATABASE_URL", "")
+REDIS_URL = os.environ.get("MATCHWELL_REDIS_URL", "")
+SITE_URL = os.environ.get("MATCHWELL_URL", "").rstrip("/")
+TIME_ZONE = os.environ.get("MATCHWELL_TIME_ZONE") or "UTC"
+
+_key_file = DATA_DIR / data_folder.KEY_FILE
+SECRET_KEY = os.environ.get("MATCHWELL_SECRET_KEY") or (_key_file.read_text() if _key_file.exists() else "")
+
+SQLITE_FILE = DATA_DIR / "matchwell.sqlite3"
+DATABASES = {
+    "default": dj_database_url.parse(DATABASE_URL, conn_max_age=60, conn_health_checks=True)
+    if DATABASE_URL
+    else {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": SQLITE_FILE,
+        # A transaction that starts as a read fails at once, without waiting, when it later meets another writer.
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30},
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+QUEUE_FILE = DATA_DIR / "queue.sqlite3"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
+CELERY_TASK_IGNORE_RESULT = True  # A run's state is in the database.
+CELERY_WORKER_POOL = "threads"  # Polars deadlocks after a fork, and Windows has none.
+CELERY_WORKER_CONCURRENCY = int(os.environ.get("MATCHWELL_WORKER_JOBS") or 2)
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+
+INSTALLED_APPS = [
+    "matchwell",
+    "matching",
+    "kb",
+    "tabular",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "matchwell.middleware.protect_pages",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "matchwell.urls"
+WSGI_APPLICATION = "matchwell.wsgi.application"
+
+_package = Path(__file__).resolve().parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_package / "templates", _package.parent / "templates"],  # In a wheel, and in a checkout.
+        "OPTIONS": {
+            "builtins": ["django.contrib.humanize.templatetags.humanize"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+USE_I18N = False
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # Assets are served from the package, so there is nothing to collect.
+WHITENOISE_MAX_AGE = 0  # Their names carry no version, so browsers must ask whether they changed.
+
+LOGIN_URL = "sign-in"
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if SITE_URL:
+    _host = urlsplit(SITE_URL).hostname or ""
+    ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+# Cookies ignore ports, so the default names would clash with any other Django site on this machine.
+SESSION_COOKIE_NAME = "matchwell_session"
+CSRF_COOKIE_NAME = "matchwell_csrf"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+# A domain's synonyms arrive as one form field, and a wide table's form has several fields per column.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"terminal": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["terminal"], "level": os.environ.get("MATCHWELL_LOG_LEVEL", "").upper() or "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},  # Its warnings are pages not found, and would log sign-in links.
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
