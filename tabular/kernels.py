@@ -1,0 +1,53 @@
+"""Compiled loops: how they are declared, and where their machine code is kept between runs."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Bits = NDArray[np.uint64]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("matchwell"))
+_fingerprints: dict[str, str] = {}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop that Python calls. It is serial and frees the interpreter, so threads can share the work."""
+    return _compile(function)
+
+
+def inner(function: Function) -> Function:
+    """Compile a loop that allocates nothing. Reference counts would cost more than its own work, so it keeps none."""
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    # numba notices edits to a kernel's own file only, so the folder's name covers the files that it calls as well.
+    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE / _fingerprint(function))
+    try:
+        compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+        return cast(Function, compiler(function))
+    finally:
+        numba.config.CACHE_DIR = before
+
+
+def _fingerprint(function: Callable[..., Any]) -> str:
+    module = function.__module__
+    if module not in _fingerprints:
+        imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
+        called = "".join(_fingerprints[name] for name in sorted(imported & _fingerprints.keys()))
+        source = Path(function.__code__.co_filename).read_bytes()
+        _fingerprints[module] = hashlib.sha256(source + called.encode()).hexdigest()[:16]
+    return _fingerprints[module]
