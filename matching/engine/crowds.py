@@ -1,0 +1,36 @@
+"""Candidates within crowds: families of near-equal rows, too large for each row's few candidates to cover."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from matching.engine.components import components, grouped
+from matching.engine.links import Links
+from matching.engine.sweeps import Sweep, across, onwards
+
+CROWDED = 8  # Links of one row.
+PAIRS = 12_000_000
+
+
+def crowd_sweeps(links: Links, rows: int) -> Iterator[Sweep]:
+    """All pairs within each crowd, the smallest crowds first. Where that costs too much, a few rows meet all the rest.
+
+    Those few become the best connected, so a crowd whose rows all match each other still ends as one cluster.
+    """
+    crowded = np.bincount(links.left, minlength=rows) + np.bincount(links.right, minlength=rows) >= CROWDED
+    touching = crowded[links.left] | crowded[links.right]
+    if not touching.any():
+        return
+    crowd = components(rows, links.left[touching], links.right[touching])
+    sizes = np.bincount(crowd, minlength=rows)
+    starts, members = grouped(np.where(sizes[crowd] > 1, crowd, -1), rows)
+    by_size = np.flatnonzero(sizes > 1)[np.argsort(sizes[sizes > 1], kind="stable")]
+    affordable = np.cumsum(sizes[by_size] ** 2 // 2) <= PAIRS
+
+    small = np.isin(crowd[members], by_size[affordable])
+    whole = members[small]
+    yield from onwards(whole, np.searchsorted(crowd[whole], crowd[whole], side="right").astype(np.int32))
+    leaders = max(1, PAIRS // 2 // max(int((~small).sum()), 1))
+    for large in by_size[~affordable]:
+        family = members[starts[large] : starts[large + 1]]
+        yield from across(family[:: -(-len(family) // leaders)], family)

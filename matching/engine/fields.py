@@ -1,0 +1,102 @@
+"""A table as the rules see it: its rows in key order, each reduced to standardised values."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from kb.document import Document
+from kb.standardise import Column, from_values, standardise
+from matching.engine.comparers import Values
+from matching.engine.mapping import mapped_cells
+from matching.engine.marks import marks_of
+from matching.engine.rules import Elements, compile_rule
+from matching.engine.texts import Texts, join, pack
+from matching.engine.work import Work
+from tabular.distinct import distinct_rows
+from tabular.errors import InputError
+from tabular.kernels import Bits, Ints
+from tabular.options import Notation
+
+
+class Fields:
+    """`domains` holds the standardised column of each domain that the rules need. Rows are numbered by their place."""
+
+    def __init__(self, document: Document, domains: Mapping[str, Column], min_score: float = 0, work: Work = Work()):
+        self.document = document
+        self.domains = domains
+        self.columns: list[Column] = []
+        self._places: dict[tuple[str, bool], int] = {}
+        self._profiles: dict[frozenset[int], tuple[Ints, Ints]] = {}
+        self.rules = [compile_rule(rule, document, self._place, min_score) for rule in document.rules]
+        self.must_agree = [self._place(name, False) for name in document.must_agree]
+        self.rows = len(self.columns[0].codes)
+        self.first_value = np.cumsum([0, *(len(column.texts) for column in self.columns)], dtype=np.int32)
+        self.values = _values(self.columns, self.first_value, work)
+
+    def profiles(self, rule: Elements | None = None) -> tuple[Ints, Ints]:
+        """Rows that are equal in a rule's fields, or in all, share a profile: each row's, and each one's first row."""
+        fields = range(len(self.columns)) if rule is None else {*rule["field"].tolist(), *rule["spelling"].tolist()}
+        key = frozenset(fields)
+        if key not in self._profiles:
+            self._profiles[key] = distinct_rows([self.columns[field].codes for field in sorted(key)])
+        return self._profiles[key]
+
+    def _place(self, name: str, by_sound: bool) -> int:
+        if (name, by_sound) not in self._places:
+            if by_sound:
+                column = _sounds(self.columns[self._place(name, False)])
+            elif name in self.domains:
+                column = self.domains[name]
+            else:
+                members = [self.domains[member].values().alias(member) for member in self.document.members(name)]
+                column = from_values(pl.select(pl.concat_str(members, separator=" ", ignore_nulls=True)).to_series())
+            self._places[name, by_sound] = len(self.columns)
+            self.columns.append(column)
+        return self._places[name, by_sound]
+
+
+def standardise_table(
+    table: pl.DataFrame, document: Document, mapping: Mapping[str, str], notation: Notation, work: Work = Work()
+) -> dict[str, Column]:
+    cells = mapped_cells(table, document, mapping)
+    domains = {domain.name: domain for domain in document.domains}
+    columns = dict(
+        zip(cells, work.map(lambda name: standardise(cells[name], domains[name], notation), cells), strict=True)
+    )
+    for name, column in columns.items():
+        if column.assumed_date and (column.mixed_dates or _has_tolerance(document, name)):
+            raise InputError(
+                f"The dates for '{name}' could be day-first or month-first (such as {column.assumed_date}), "
+                "and that changes which rows match. Set the date order."
+            )
+    return columns
+
+
+def _has_tolerance(document: Document, name: str) -> bool:
+    return any(element.domain == name and element.tolerance for rule in document.rules for element in rule.elements)
+
+
+def _sounds(column: Column) -> Column:
+    import jellyfish
+
+    words = column.texts.str.split(" ")
+    # Metaphone knows English spelling only, and drops whatever else it meets.
+    known = words.explode().unique().drop_nulls()
+    known = known.filter(known.str.contains("^[a-z]+$"))
+    codes = {word: jellyfish.metaphone(word) or word for word in known}
+    sounds = words.list.eval(pl.element().replace(codes)).list.join(" ")
+    return from_values(Column(column.codes, sounds).values())
+
+
+def _values(columns: list[Column], offsets: Ints, work: Work) -> Values:
+    def packed(column: Column) -> tuple[Texts, Bits]:
+        texts = pack(column.texts)
+        return texts, marks_of(texts, np.empty(0) if column.numbers is None else column.numbers)[column.codes]
+
+    texts, marks = zip(*work.map(packed, columns), strict=True)
+    ids = [
+        np.where(column.codes < 0, -1, column.codes + offset) for column, offset in zip(columns, offsets, strict=False)
+    ]
+    numbers = [np.full(len(column.texts), np.nan) if column.numbers is None else column.numbers for column in columns]
+    return Values(np.stack(ids, axis=1), np.stack(marks, axis=1), join(texts), np.concatenate(numbers))

@@ -1,0 +1,108 @@
+"""The pairs that pass a rule. Rows that are equal in the rule's fields are linked once, through the first of them."""
+
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matching.engine.blocks import ROW_BITS
+from matching.engine.fields import Fields
+from matching.engine.rules import Elements
+from matching.engine.scoring import FAILS, rule_scores
+from matching.engine.screening import screen
+from matching.engine.similarity import Scratch, new_scratch
+from matching.engine.sweeps import Sweep
+from matching.engine.work import Work, slices
+from tabular.errors import InputError
+from tabular.kernels import Floats, Ints, Longs
+
+MAX_LINKS = 50_000_000
+_SCORE_BITS = 14
+
+
+class Links(NamedTuple):
+    """Sorted, each pair once, left <= right. A row linked to itself stands for equal rows that match each other."""
+
+    left: Ints
+    right: Ints
+    score: NDArray[np.int16]  # In hundredths.
+
+
+class Linker:
+    """Scores candidates under one rule and keeps those that pass. With a `focus`, only pairs that touch it are scored."""
+
+    def __init__(self, fields: Fields, rule: Elements, name: str, focus: Ints | None = None):
+        self.fields, self.rule, self.name = fields, rule, name
+        self.focus = None if focus is None else np.isin(np.arange(fields.rows), focus)
+        self._seen = np.zeros(1 << min((2 * fields.rows).bit_length(), 24), np.int64)
+        self._packed = [np.empty(0, np.int64)]
+        self._count = 0
+        self._local = threading.local()
+
+    @property
+    def scratch(self) -> Scratch:
+        if not hasattr(self._local, "scratch"):
+            self._local.scratch = new_scratch()
+        scratch: Scratch = self._local.scratch
+        return scratch
+
+    def matchable(self, work: Work) -> Ints:
+        """The first row of each profile that matches itself. No other can match anything, having too little to compare."""
+        profile, firsts = self.fields.profiles(self.rule)
+        parts = slices(len(firsts), 1 << 17)
+        scores = np.concatenate([np.empty(0), *work.map(lambda part: self.scores(firsts[part], firsts[part]), parts)])
+        repeated = np.bincount(profile, minlength=len(firsts)) > 1
+        self.keep([packed(firsts[repeated], firsts[repeated], scores[repeated])])
+        return firsts[scores != FAILS]
+
+    def scores(self, left: Ints, right: Ints) -> Floats:
+        return rule_scores(self.fields.values, self.rule, left, right, self.scratch)
+
+    def compare(self, sweeps: Iterable[Sweep], work: Work) -> None:
+        self.keep(work.map(self._compare, sweeps))
+
+    def keep(self, chunks: Iterable[Longs]) -> None:
+        for chunk in chunks:
+            self._packed.append(chunk)
+            self._count += len(chunk)
+            if self._count > 1.2 * MAX_LINKS and len(self._merged()) > MAX_LINKS:
+                raise InputError(
+                    f"Rule '{self.name}' matches more than {MAX_LINKS:,} pairs of different rows. "
+                    "Raise its minimum score, or add a field that tells rows apart."
+                )
+
+    def links(self) -> Links:
+        merged = self._merged()
+        left, right = merged >> (ROW_BITS + _SCORE_BITS), merged >> _SCORE_BITS & (1 << ROW_BITS) - 1
+        return Links(left.astype(np.int32), right.astype(np.int32), (merged & (1 << _SCORE_BITS) - 1).astype(np.int16))
+
+    def _compare(self, sweep: Sweep) -> Longs:
+        left, right = screen(self.fields.values.marks, self.rule, *sweep, self._seen)
+        if self.focus is not None:
+            wanted = self.focus[left] | self.focus[right]
+            left, right = left[wanted], right[wanted]
+        return packed(left, right, self.scores(left, right))
+
+    def _merged(self) -> Longs:
+        merged = np.concatenate(self._packed)
+        merged.sort()
+        self._packed = [merged[np.diff(merged, prepend=-1) != 0]]
+        self._count = len(self._packed[0])
+        return self._packed[0]
+
+
+def packed(left: Ints, right: Ints, scores: Floats) -> Longs:
+    """The passing pairs among these, one number each."""
+    passes = scores != FAILS
+    left, right = left[passes].astype(np.int64), right[passes].astype(np.int64)
+    pairs = np.minimum(left, right) << ROW_BITS | np.maximum(left, right)
+    return pairs << _SCORE_BITS | hundredths(scores[passes])
+
+
+def hundredths(scores: Floats) -> Longs:
+    """Rounded, except that only a perfect score shows as 100."""
+    return np.minimum(np.floor(scores * 100 + 0.5 + 1e-7), np.where(scores < 100 - 1e-9, 9_999, 10_000)).astype(
+        np.int64
+    )

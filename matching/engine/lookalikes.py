@@ -1,0 +1,65 @@
+"""Candidates from shared runs of letters, for pairs that need not be equal in any field."""
+
+import numpy as np
+
+from matching.engine.blocks import Blocks
+from matching.engine.comparers import Values
+from matching.engine.grams import Entries, GramIndex, Probe, build_index, nearest, new_probe
+from matching.engine.links import Linker, packed
+from matching.engine.rules import AMOUNT, MONTHS, PREREQUISITE, Elements
+from matching.engine.scoring import FAILS, rule_score
+from matching.engine.similarity import Scratch
+from matching.engine.work import Work, slices
+from tabular.kernels import Floats, Ints, Longs, kernel
+
+VISITS = 2000
+CANDIDATES = 64
+PATIENCE = 16  # Candidates come best first, so after this many failures in a row the rest are not tried.
+
+
+def link_lookalikes(linker: Linker, blocks: Blocks, work: Work) -> None:
+    rule, values = linker.rule, linker.fields.values
+    comparison = rule["comparison"]
+    spelt = rule["field"][(comparison != PREREQUISITE) & ((comparison < AMOUNT) | (comparison > MONTHS))]
+    if not len(spelt):
+        return
+    ids = np.ascontiguousarray(values.ids[blocks.rows][:, spelt])
+    entries = Entries(values.texts, ids, blocks.block.astype(np.int64) * len(spelt))
+    index = build_index(entries)
+    queries = np.arange(len(ids), dtype=np.int32)
+    if linker.focus is not None:
+        queries = queries[linker.focus[blocks.rows]]
+
+    def search(part: slice) -> Longs:
+        found = _search(values, rule, blocks.rows, entries, index, queries[part], new_probe(index), linker.scratch)
+        return packed(*found)
+
+    linker.keep(work.map(search, slices(len(queries), 2048)))
+
+
+@kernel
+def _search(
+    values: Values,
+    rule: Elements,
+    rows: Ints,
+    entries: Entries,
+    index: GramIndex,
+    queries: Ints,
+    probe: Probe,
+    scratch: Scratch,
+) -> tuple[Ints, Ints, Floats]:
+    room = len(queries) * CANDIDATES
+    left, right, scores = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+    found, count = np.empty(CANDIDATES, np.int32), 0
+    for query in queries:
+        failures = 0
+        for entry in found[: nearest(index, entries, np.int64(query), np.int64(VISITS), probe, found)]:
+            if entry == query:
+                continue
+            score = rule_score(values, rule, np.int64(rows[query]), np.int64(rows[entry]), scratch)
+            if score != FAILS:
+                left[count], right[count], scores[count] = rows[query], rows[entry], score
+                count, failures = count + 1, 0
+            elif (failures := failures + 1) == PATIENCE:
+                break
+    return left[:count], right[:count], scores[:count]

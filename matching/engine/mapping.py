@@ -1,0 +1,77 @@
+"""Which column feeds which domain."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from kb.document import Document
+from tabular.columns import find_column, require_column
+from tabular.errors import InputError
+from tabular.values import as_text
+
+
+def compared_names(document: Document) -> list[str]:
+    """The domains and composites that the rules and must_agree name."""
+    names = [element.domain for rule in document.rules for element in rule.elements]
+    return list(dict.fromkeys([*names, *document.must_agree]))
+
+
+def needed_domains(document: Document) -> list[str]:
+    return list(dict.fromkeys(member for name in compared_names(document) for member in document.members(name)))
+
+
+def suggest_mapping(document: Document, columns: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """The user's choices, and for every needed domain that they leave open, the column of its name if there is one."""
+    names = [part.name for part in (*document.domains, *document.composites)]
+    mapping: dict[str, str] = {}
+    for typed, column in chosen.items():
+        name = find_column(names, typed)
+        if name is None:
+            raise InputError(f"The knowledge base has no domain '{typed}'. Its domains are: {', '.join(names)}.")
+        if name in mapping:
+            raise InputError(f"The domain '{name}' is mapped twice.")
+        mapping[name] = require_column(columns, column)
+
+    needed = needed_domains(document)
+    covered = {member for name in mapping for member in document.members(name)}
+    own = {name: column for name in needed if name not in covered and (column := find_column(columns, name))}
+    for composite in document.composites:
+        whole = find_column(columns, composite.name)
+        wanted = set(composite.domains) & set(needed)
+        if whole and wanted - own.keys() and not covered & set(composite.domains):
+            mapping[composite.name] = whole
+            covered |= set(composite.domains)
+    return mapping | {name: column for name, column in own.items() if name not in covered}
+
+
+def resolve_mapping(document: Document, columns: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """The column for each domain or composite, such that every needed domain is fed exactly once."""
+    if not document.rules:
+        raise InputError(f"The knowledge base '{document.name}' has no matching rules.")
+    mapping = suggest_mapping(document, columns, chosen)
+    fed: dict[str, str] = {}
+    for name in mapping:
+        for member in document.members(name):
+            if member in fed:
+                composite = name if name != member else fed[member]
+                raise InputError(
+                    f"The domain '{member}' is mapped twice: it also takes a part of the composite '{composite}'. "
+                    "Map either the composite or its members."
+                )
+            fed[member] = name
+    for name in needed_domains(document):
+        if name not in fed:
+            raise InputError(f"The domain '{name}' is not mapped to a column. The columns are: {', '.join(columns)}.")
+    return mapping
+
+
+def mapped_cells(table: pl.DataFrame, document: Document, mapping: Mapping[str, str]) -> dict[str, pl.Series]:
+    """Each needed domain's cells. A composite's column is split, and its last member keeps any extra parts."""
+    cells = {}
+    for name, column in mapping.items():
+        if composite := document.composite(name):
+            parts = as_text(table[column]).str.splitn(composite.delimiter, len(composite.domains)).struct.unnest()
+            cells |= dict(zip(composite.domains, parts, strict=True))
+        else:
+            cells[name] = table[column]
+    return {name: cells[name] for name in needed_domains(document)}

@@ -1,0 +1,63 @@
+"""A rule in the form that the compiled loops read."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb.document import Document, Element, Rule
+from kb.tolerance import parse_tolerance
+
+PREREQUISITE, EXACT, SOUND, NUMBER_SLIP, DATE_SLIP, AMOUNT, PERCENT, DAYS, MONTHS, WORDS, EDITS, JARO = range(12)
+NEUTRAL = 50
+
+_ELEMENT = np.dtype(
+    [
+        ("field", np.int32),  # What is compared: for sounds-alike, the sounds.
+        ("spelling", np.int32),  # The field that holds the values themselves.
+        ("comparison", np.int32),
+        ("position", np.int32),  # In the rule as the user wrote it.
+        ("weight", np.float64),
+        ("minimum", np.float64),  # The rule's.
+        ("one_missing", np.float64),
+        ("both_missing", np.float64),  # NaN leaves the element out.
+        ("tolerance", np.float64),
+    ],
+    align=True,
+)
+Elements = NDArray[Any]
+
+_IF_MISSING = {"neutral": (NEUTRAL, np.nan), "mismatch": (0, 0), "match": (0, 100)}
+_COMPARERS = {"words": WORDS, "edit-distance": EDITS, "jaro-winkler": JARO, "sounds-alike": SOUND}
+_TOLERANCES = {"amount": AMOUNT, "percent": PERCENT, "days": DAYS, "months": MONTHS}
+
+
+def compile_rule(rule: Rule, document: Document, field_of: Callable[[str, bool], int], floor: float) -> Elements:
+    """The elements, the quickest to fail first. `field_of` takes a domain's name and whether its sounds are wanted."""
+    compiled = []
+    for position, element in enumerate(rule.elements):
+        comparison, tolerance = _comparison(element, document)
+        fields = field_of(element.domain, comparison == SOUND), field_of(element.domain, False)
+        scores = element.weight or 0, max(rule.min_score, floor), *_IF_MISSING[element.if_missing]
+        compiled.append((*fields, comparison, position, *scores, tolerance))
+    elements = np.array(compiled, _ELEMENT)
+    return elements[np.lexsort((-elements["weight"], elements["comparison"]))]
+
+
+def with_minimum(rule: Elements, minimum: float) -> Elements:
+    changed = rule.copy()
+    changed["minimum"] = minimum
+    return changed
+
+
+def _comparison(element: Element, document: Document) -> tuple[int, float]:
+    domain = document.domain(element.domain)
+    if element.match != "similar":
+        return (EXACT if element.match == "exact" else PREREQUISITE), 0
+    if not domain or domain.type == "text":
+        return _COMPARERS[element.comparer], 0
+    if element.tolerance is None:
+        return (DATE_SLIP if domain.type == "date" else NUMBER_SLIP), 0
+    tolerance = parse_tolerance(element.tolerance, for_dates=domain.type == "date")
+    return _TOLERANCES[tolerance.unit], tolerance.size

@@ -1,0 +1,89 @@
+"""A rule's score for a pair of rows.
+
+A rule passes when the weighted mean reaches its minimum, that is, when the sum of weight times (score - minimum) is not
+negative. That sum is the pair's margin. It starts at its most hopeful and falls as elements are compared, so most
+pairs are dropped after one or two.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from matching.engine.comparers import EPSILON, Values, best_possible, element_score
+from matching.engine.marks import ABSENT
+from matching.engine.rules import NEUTRAL, PREREQUISITE, Elements
+from matching.engine.similarity import Scratch
+from tabular.kernels import Floats, Ints, inner, kernel
+
+FAILS = -1.0
+HOPELESS = np.float32(-1e6)
+SKETCH_ERROR = 0.5  # Hopeful margins are summed in 32 bits.
+
+
+@inner
+def hopeful_margin(element: Any, comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
+    """The most that an element can add to the margin of a pair with these marks."""
+    if comparison == PREREQUISITE:
+        return np.float32(0) if (a == b) & (a != ABSENT) else HOPELESS
+    minimum = np.float32(element.minimum)
+    both_missing = minimum if np.isnan(element.both_missing) else np.float32(element.both_missing)
+    missing = both_missing if a == b else np.float32(element.one_missing)
+    best = best_possible(comparison, a, b)
+    return np.float32(element.weight) * ((missing if min(a, b) == ABSENT else best) - minimum)
+
+
+@inner
+def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch) -> float:
+    """The score of a pair that passes the rule, or FAILS."""
+    hope = SKETCH_ERROR
+    for element in rule:
+        hope += hopeful_margin(
+            element, element.comparison, values.marks[a, element.field], values.marks[b, element.field]
+        )
+    earned = counted = unknown = 0.0
+    has_evidence = False
+    for element in rule:
+        if hope < 0:
+            return FAILS
+        a_mark, b_mark = values.marks[a, element.field], values.marks[b, element.field]
+        if min(a_mark, b_mark) == ABSENT:
+            unknown += element.weight if element.one_missing == NEUTRAL else 0
+            score = element.both_missing if a_mark == b_mark else element.one_missing
+        elif element.comparison == PREREQUISITE:
+            if values.ids[a, element.field] != values.ids[b, element.field]:
+                return FAILS
+            continue
+        else:
+            hope -= hopeful_margin(element, element.comparison, a_mark, b_mark)
+            score = 0.0
+            if best_possible(element.comparison, a_mark, b_mark) > 0:
+                score = element_score(values, element, a, b, element.minimum - hope / element.weight, scratch)
+            hope += element.weight * (score - element.minimum)
+            has_evidence |= score > 0
+        if not np.isnan(score):
+            earned, counted = earned + element.weight * score, counted + element.weight
+    passes = has_evidence and unknown < 50 - EPSILON and earned >= (rule[0].minimum - EPSILON) * counted
+    return earned / counted if passes else FAILS
+
+
+@kernel
+def rule_scores(values: Values, rule: Elements, left: Ints, right: Ints, scratch: Scratch) -> Floats:
+    scores = np.empty(len(left))
+    for pair in range(len(left)):
+        scores[pair] = rule_score(values, rule, np.int64(left[pair]), np.int64(right[pair]), scratch)
+    return scores
+
+
+@kernel
+def element_scores(values: Values, rule: Elements, a: int, b: int, scratch: Scratch) -> Floats:
+    """Each element's score for one pair, passing or not, in the rule's own order. NaN where it is left out."""
+    scores = np.empty(len(rule))
+    for element in rule:
+        missing = int(values.ids[a, element.field] < 0) + int(values.ids[b, element.field] < 0)
+        if missing and element.comparison == PREREQUISITE:
+            scores[element.position] = 0
+        elif missing:
+            scores[element.position] = element.one_missing if missing == 1 else element.both_missing
+        else:
+            scores[element.position] = element_score(values, element, a, b, 0.0, scratch)
+    return scores

@@ -1,0 +1,68 @@
+"""Share chunks of work among threads, and tell the caller how far along it is."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from typing import Self, TypeVar
+
+Chunk = TypeVar("Chunk")
+Result = TypeVar("Result")
+
+# Called with the stage and the share of the whole job that is done. To cancel the job, raise from it.
+Progress = Callable[[str, float], None]
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Work:
+    """A stretch of a job. Results come back in the order of their chunks, so threads never change an outcome."""
+
+    progress: Progress = lambda stage, share: None
+    threads: int | None = None
+    stage: str = ""
+    start: float = 0.0
+    end: float = 1.0
+
+    def part(self, start: float, end: float, stage: str | None = None) -> Self:
+        """The stretch between two shares of this one, which is announced as begun."""
+        part = replace(self, stage=stage or self.stage, start=self._at(start), end=self._at(end))
+        part.report(0)
+        return part
+
+    def report(self, share: float) -> None:
+        self.progress(self.stage, self._at(share))
+
+    def map(self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> Iterator[Result]:
+        """Chunks are drawn as threads come free. Where their number is not known, their maker reports the progress."""
+        total = len(chunks) if isinstance(chunks, Sized) else 0
+        if total == 1:
+            yield from map(function, chunks)
+            return
+        threads = self.threads or available_cores()
+        pool = ThreadPoolExecutor(threads)
+        try:
+            # Only a few chunks run ahead, which bounds both the results held and the wait after a cancel.
+            submitted = (pool.submit(function, chunk) for chunk in chunks)
+            ahead = deque(islice(submitted, 4 * threads))
+            for done in count(1):
+                if not ahead:
+                    break
+                yield ahead.popleft().result()
+                ahead.extend(islice(submitted, 1))
+                if total:
+                    self.report(done / total)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _at(self, share: float) -> float:
+        return self.start + share * (self.end - self.start)
+
+
+def slices(total: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
