@@ -1,0 +1,171 @@
+"""What can be done to a knowledge base. Each change leaves a valid draft, or raises InputError and changes nothing."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, count
+
+from django.db import DataError, IntegrityError, models, transaction
+from django.utils import timezone
+
+from kb.document import Document, check
+from kb.models import Composite, Domain, KnowledgeBase, Rule, Version
+from kb.parts import Data, Part, draft_data, part_data, store
+from tabular.errors import InputError
+
+_LISTS: dict[type[Part], str] = {Domain: "domains", Composite: "composites", Rule: "rules"}
+
+
+def to_document(kb: KnowledgeBase) -> Document:
+    return check(draft_data(kb))
+
+
+@transaction.atomic
+def create(document: Document, *, name: str | None = None) -> KnowledgeBase:
+    """A new, unpublished knowledge base that holds the document, under its own name unless given another."""
+    return replace_draft(rename(KnowledgeBase(), name or document.name), document)
+
+
+def rename(kb: KnowledgeBase, name: str) -> KnowledgeBase:
+    kb.name, kb.edited = check({"name": name}).name, timezone.now()
+    try:
+        with _storing():
+            kb.save()
+    except IntegrityError:
+        raise InputError(f"There is already a knowledge base named '{kb.name}'. Choose another name.") from None
+    return kb
+
+
+def replace_draft(kb: KnowledgeBase, document: Document) -> KnowledgeBase:
+    """Make the draft hold what the document does. The name and the published versions stay."""
+    with _editing(kb):
+        for parts in (kb.rules, kb.composites, kb.domains):
+            parts.all().delete()
+        for model, key in _LISTS.items():
+            for data in getattr(document, key):
+                store(model(knowledge_base=kb), data.model_dump())
+        for fields in (kb.domains, kb.composites):
+            fields.filter(name__in=document.must_agree).update(must_agree=True)
+    return kb
+
+
+@transaction.atomic
+def copy(kb: KnowledgeBase) -> KnowledgeBase:
+    """A new knowledge base with the same draft, and no versions."""
+    name = free_name(_copy_name(kb), KnowledgeBase.objects.values_list("name", flat=True))
+    return create(to_document(kb), name=name)
+
+
+@transaction.atomic
+def publish(kb: KnowledgeBase) -> Version:
+    """The draft as a numbered version: a new one, unless the latest already holds the same."""
+    kb = _locked(kb)
+    document, latest = to_document(kb), kb.latest_version
+    if latest and latest.to_document() == document:
+        return latest
+    return kb.versions.create(number=latest.number + 1 if latest else 1, document=document.model_dump(mode="json"))
+
+
+def has_unpublished_changes(kb: KnowledgeBase) -> bool:
+    latest = kb.latest_version
+    return latest is None or latest.to_document() != to_document(kb)
+
+
+def save_part(part: Part, data: Data) -> Part:
+    """Give a new or existing domain, composite or rule the data that describes it in a document."""
+    kb = part.knowledge_base
+    with _editing(kb):
+        if not isinstance(part, Domain):
+            # These name domains, which must be known to exist before they can be stored.
+            data = getattr(document_of_one(kb, type(part), data), _LISTS[type(part)])[-1].model_dump()
+        store(part, data)
+        to_document(kb)
+    return part
+
+
+def add_domains(kb: KnowledgeBase, domains: list[Data]) -> None:
+    """Add the domains made from a table's columns."""
+    if not domains:
+        raise InputError("Choose at least one column.")
+    with _editing(kb):
+        for data in domains:
+            store(Domain(knowledge_base=kb), data)
+        to_document(kb)
+
+
+def document_of_one(kb: KnowledgeBase, model: type[Composite | Rule], data: Data) -> Document:
+    """The draft's domains with one unsaved rule, or one unsaved composite, and no other of its kind."""
+    return check(draft_data(kb) | {"rules": [], "must_agree": [], _LISTS[model]: [data]})
+
+
+def copy_part(part: Part) -> Part:
+    kb = part.knowledge_base
+    taken = (str(other) for other in chain(kb.domains.all(), kb.composites.all(), kb.rules.all()))
+    return save_part(type(part)(knowledge_base=kb), part_data(part) | {"name": free_name(_copy_name(part), taken)})
+
+
+def move_rule(rule: Rule, *, earlier: bool) -> None:
+    """Swap a rule with its neighbour. The order settles ties between rules, and numbers them in the results."""
+    kb = rule.knowledge_base
+    with _editing(kb):
+        rules = list(kb.rules.all())
+        place = rules.index(rule)
+        rules.insert(max(place - 1, 0) if earlier else place + 1, rules.pop(place))
+        for position, each in enumerate(rules, 1):
+            each.position = position
+        Rule.objects.bulk_update(rules, ["position"])
+
+
+def delete(thing: KnowledgeBase | Part) -> None:
+    with _editing(thing if isinstance(thing, KnowledgeBase) else thing.knowledge_base):
+        if refusal := why_not_delete(thing):
+            raise InputError(refusal)
+        thing.delete()
+
+
+def why_not_delete(thing: KnowledgeBase | Part) -> str | None:
+    """What still uses it, in words."""
+    try:
+        models.deletion.Collector("default", origin=thing).collect([thing])
+    except (models.ProtectedError, models.RestrictedError) as error:
+        users = sorted({_describe(user) for user in error.args[1]})
+        listed = ", ".join(users[:5]) + (f" and {len(users) - 5:,} more" if len(users) > 5 else "")
+        return f"“{thing}” cannot be deleted while it is used by: {listed}."
+    return None
+
+
+def free_name(wanted: str, taken: Iterable[str]) -> str:
+    """The wanted name, numbered if it is taken."""
+    folded = {name.casefold() for name in taken}
+    names = chain([wanted], (f"{wanted} {number}" for number in count(2)))
+    return next(name for name in names if name.casefold() not in folded)
+
+
+def _copy_name(thing: KnowledgeBase | Part) -> str:
+    return f"{thing.name[:185]} (copy)"
+
+
+def _describe(user: models.Model) -> str:
+    # To a steward, it is the rule or composite that uses a domain.
+    user = getattr(user, "rule", None) or getattr(user, "composite", None) or user
+    return f"{user._meta.verbose_name} “{user}”"
+
+
+def _locked(kb: KnowledgeBase) -> KnowledgeBase:
+    """Edits take turns, or two that are each valid could leave a draft that is not. SQLite's writers always do."""
+    return KnowledgeBase.objects.select_for_update().get(pk=kb.pk)
+
+
+@contextmanager
+def _editing(kb: KnowledgeBase) -> Iterator[None]:
+    with _storing():
+        KnowledgeBase.objects.filter(pk=_locked(kb).pk).update(edited=timezone.now())
+        yield
+
+
+@contextmanager
+def _storing() -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            yield
+    except DataError as error:
+        raise InputError(f"The database cannot hold a value: {str(error).splitlines()[0]}.") from None

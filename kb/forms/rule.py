@@ -1,0 +1,92 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+
+from kb import drafts
+from kb.document import Document
+from kb.forms.bases import name_field
+from kb.models import Element, KnowledgeBase, Rule
+from kb.parts import Data, part_data
+from tabular.errors import InputError
+
+
+class PlainNumber(forms.NumberInput):
+    def format_value(self, value: Any) -> str | None:
+        return super().format_value(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+class ElementForm(forms.Form):
+    domain = forms.ChoiceField()  # Its choices are the knowledge base's.
+    match = forms.ChoiceField(choices=Element.Match.choices, initial=Element.Match.SIMILAR)
+    weight = forms.FloatField(required=False, widget=PlainNumber({"min": 0, "max": 100}))
+    comparer = forms.ChoiceField(label="Compare by", choices=Element.Comparer.choices, required=False)
+    tolerance = forms.CharField(required=False)
+    if_missing = forms.ChoiceField(label="A missing value", choices=Element.IfMissing.choices, required=False)
+
+    def __init__(self, *, types: dict[str, str], **options: Any) -> None:
+        super().__init__(**options)
+        self.types = types
+        self.fields["domain"] = forms.ChoiceField(choices=[(name, name) for name in types])
+
+    def element_data(self) -> Data:
+        """Only the options that the page shows. Hidden ones keep what was typed, in case the user changes back."""
+        typed = self.cleaned_data
+        keys = ["domain", "match"]
+        if typed["match"] != Element.Match.PREREQUISITE:
+            keys += ["weight", "if_missing"]
+        if typed["match"] == Element.Match.SIMILAR:
+            keys.append("comparer" if self.types[typed["domain"]] == "text" else "tolerance")
+        return {key: typed[key] for key in keys if typed[key] not in ("", None)}
+
+
+ElementForms = forms.formset_factory(ElementForm, extra=0, can_delete=True)
+
+
+class RuleForm(forms.Form):
+    name = name_field()
+    min_score = forms.FloatField(label="Minimum score", widget=PlainNumber({"min": 50, "max": 100}))
+
+    def __init__(self, rule: Rule, data: Any) -> None:
+        kb = rule.knowledge_base
+        self.types = dict(kb.domains.values_list("name", "type")) | {each.name: "text" for each in kb.composites.all()}
+        initial = part_data(rule) if rule.pk else self._first_guess(rule)
+        super().__init__(data, initial=initial)
+        self.elements = ElementForms(
+            data, initial=None if data else initial["elements"], prefix="elements", form_kwargs={"types": self.types}
+        )
+
+    def _first_guess(self, rule: Rule) -> Data:
+        return {
+            "name": f"Rule {rule.knowledge_base.rules.count() + 1}",
+            "min_score": rule.min_score,
+            "elements": [{"domain": name, "weight": 100} for name in list(self.types)[:1]],
+        }
+
+    def clean(self) -> None:
+        if not self.elements.is_valid():
+            raise forms.ValidationError(self._element_problem())
+
+    def _element_problem(self) -> str:
+        for number, element in enumerate(self._kept(), 1):
+            for field in element:
+                if field.errors:
+                    return f"Element {number}, {str(field.label).lower()}: {field.errors[0]}"
+        return "The elements did not arrive whole. Reload the page."
+
+    def _kept(self) -> list[ElementForm]:
+        return [element for element in self.elements if element.has_changed() and not element["DELETE"].value()]
+
+    def part_data(self) -> Data:
+        return self.cleaned_data | {"elements": [element.element_data() for element in self._kept()]}
+
+
+def unsaved_rule(kb: KnowledgeBase, post: Mapping[str, Any]) -> Document:
+    """The draft's domains and composites with just the rule that the builder posted. Raises InputError."""
+    # A rule can be tried before it has a name.
+    typed = {key: post[key] for key in post} | {"name": post.get("name", "").strip() or "Unnamed"}
+    form = RuleForm(Rule(knowledge_base=kb), typed)
+    if not form.is_valid():
+        name, errors = next(iter(form.errors.items()))
+        raise InputError(f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0]))
+    return drafts.document_of_one(kb, Rule, form.part_data())

@@ -1,0 +1,163 @@
+"""A knowledge base's draft, and its published versions. What makes a draft valid is in `kb.document` alone."""
+
+from typing import Any
+
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from kb.document import Document, check
+
+
+class KnowledgeBase(models.Model):
+    name = models.CharField(max_length=200)
+    edited = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = [Lower("name")]
+        constraints = [models.UniqueConstraint(Lower("name"), name="one_knowledge_base_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("kb:detail", args=[self.pk])
+
+    @property
+    def latest_version(self) -> "Version | None":
+        return self.versions.first()
+
+
+class Domain(models.Model):
+    class Type(models.TextChoices):
+        TEXT = "text", "Text"
+        INTEGER = "integer", "Whole number"
+        DECIMAL = "decimal", "Decimal number"
+        DATE = "date", "Date"
+
+    knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="domains")
+    name = models.CharField(max_length=200)
+    type = models.CharField(max_length=20, choices=Type, default=Type.TEXT)
+    missing = models.JSONField(default=list)
+    terms = models.JSONField(default=dict)
+    synonyms = models.JSONField(default=dict)
+    must_agree = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("kb:domain-edit", args=[self.knowledge_base_id, self.pk])
+
+
+class Composite(models.Model):
+    knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="composites")
+    name = models.CharField(max_length=200)
+    delimiter = models.TextField(default=",")
+    must_agree = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("kb:composite-edit", args=[self.knowledge_base_id, self.pk])
+
+
+class Member(models.Model):
+    """A domain's place in a composite. Members and elements are rewritten together, so their ids give their order."""
+
+    composite = models.ForeignKey(Composite, models.CASCADE, related_name="members")
+    domain = models.ForeignKey(Domain, models.RESTRICT, related_name="memberships")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.domain} in {self.composite}"
+
+
+class Rule(models.Model):
+    knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="rules")
+    name = models.CharField(max_length=200)
+    min_score = models.FloatField(default=80)
+    position = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("kb:rule-edit", args=[self.knowledge_base_id, self.pk])
+
+
+class Element(models.Model):
+    class Match(models.TextChoices):
+        SIMILAR = "similar", "Similar"
+        EXACT = "exact", "Exact"
+        PREREQUISITE = "prerequisite", "Prerequisite"
+
+    class Comparer(models.TextChoices):
+        WORDS = "words", "Words (typos, order, initials)"
+        EDIT_DISTANCE = "edit-distance", "Edit distance"
+        JARO_WINKLER = "jaro-winkler", "Jaro-Winkler"
+        SOUNDS_ALIKE = "sounds-alike", "Sounds alike"
+
+    class IfMissing(models.TextChoices):
+        NEUTRAL = "neutral", "Counts neither way"
+        MISMATCH = "mismatch", "Counts as a mismatch"
+        MATCH = "match", "Matches another blank"
+
+    rule = models.ForeignKey(Rule, models.CASCADE, related_name="elements")
+    domain = models.ForeignKey(Domain, models.RESTRICT, null=True, related_name="elements")
+    composite = models.ForeignKey(Composite, models.RESTRICT, null=True, related_name="elements")
+    match = models.CharField(max_length=20, choices=Match, default=Match.SIMILAR)
+    weight = models.FloatField(null=True)
+    comparer = models.CharField(max_length=20, choices=Comparer, default=Comparer.WORDS)
+    tolerance = models.TextField(blank=True)
+    if_missing = models.CharField(max_length=20, choices=IfMissing, default=IfMissing.NEUTRAL)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(domain=None) ^ models.Q(composite=None), name="element_compares_one_thing"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.domain or self.composite} in {self.rule}"
+
+
+class Version(models.Model):
+    """A draft as it stood when it was published. Runs refer to it, so it never changes."""
+
+    knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    document = models.JSONField()
+    published = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint("knowledge_base", "number", name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.knowledge_base}, version {self.number}"
+
+    def save(self, *args: Any, **options: Any) -> None:
+        # Always an insert, so the database refuses a version that is saved again.
+        super().save(*args, **options | {"force_insert": True})
+
+    def get_absolute_url(self) -> str:
+        return reverse("kb:version", args=[self.knowledge_base_id, self.number])
+
+    def to_document(self) -> Document:
+        return check(self.document)
