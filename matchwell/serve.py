@@ -28,7 +28,8 @@ logger = logging.getLogger(__name__)
 def serve(host: str, port: int, data_dir: Path | None) -> None:
     """Serve the pages and run the jobs, until stopped. With a Redis URL the jobs are left to separate workers."""
     if os.environ.get("MATCHWELL_REDIS_URL"):
-        return serve_web(host, port, data_dir)
+        serve_web(host, port, data_dir)
+        return
     _use_folder(data_dir)
     with _only_server(data_folder.prepare()), _listen(host, port) as listener, _until_stopped():
         url = _start(listener, host)

@@ -28,7 +28,7 @@ def database_errors_explained() -> Iterator[None]:
 
 
 def has_database() -> bool:
-    """Whether a server has made its tables. Asked without connecting to a missing SQLite file, which would create it."""
+    """Whether a server has made its tables. A missing SQLite file is not opened, as that would create it."""
     from django.conf import settings
     from django.db import connection
 

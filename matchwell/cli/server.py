@@ -1,5 +1,6 @@
 """The server's commands. Django and Celery are imported inside each, so that the file commands start without them."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -43,4 +44,4 @@ def worker(data_dir: DataDir = None) -> None:
     serve_worker(data_dir)
 
 
-COMMANDS = [serve, sign_in, web, worker]
+COMMANDS: list[Callable[..., None]] = [serve, sign_in, web, worker]
