@@ -59,6 +59,16 @@ class ReadOptions:
         return SEPARATORS.get(self.separator.lower(), self.separator.replace("\\t", "\t"))
 
 
+@dataclass(frozen=True)
+class WriteOptions:
+    raw: bool = False  # Write CSV exactly, with no guard on cells that a spreadsheet would run.
+    table: str | None = None  # In a database: the table, or with several tables the start of each one's name.
+    if_exists: IfExists = "fail"
+
+    def __post_init__(self) -> None:
+        _require_choice("choice for an existing table", self.if_exists, ("fail", "append", "replace"))
+
+
 def parse_widths(text: str) -> tuple[int, ...]:
     try:
         return tuple(int(width) for width in text.replace(",", " ").split())

@@ -13,7 +13,7 @@ from tabular.options import ReadOptions
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | Any
 
 
-def read_table(source: Source, options: ReadOptions = ReadOptions()) -> pl.DataFrame:  # noqa: B008
+def read_table(source: Source, options: ReadOptions = ReadOptions()) -> pl.DataFrame:
     if not isinstance(source, str | os.PathLike):
         frame = pl.DataFrame(source)
     elif not (path := Path(source)).is_file():

@@ -1,4 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from tabular import views
 
 app_name = "tabular"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.list_tables, name="list"),
+    path("upload/", views.upload, name="upload"),
+    path("<int:pk>/", views.preview, name="preview"),
+    path("<int:pk>/delete/", views.delete, name="delete"),
+]

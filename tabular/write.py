@@ -14,8 +14,6 @@ from tabular.locations import is_database_url
 from tabular.options import Format, IfExists
 from tabular.staging import staged
 
-__all__ = ["Format", "check_folder", "folder_files", "refuse_overwrite", "write_folder", "write_table"]
-
 Target = str | os.PathLike[str]
 SUMMARY = "summary.json"
 # Small enough that a page can fetch single rows quickly.
@@ -34,18 +32,22 @@ def write_table(
     if is_database_url(target):
         from tabular.database_writer import write_database
 
-        if not table:
-            raise InputError("Name the database table to write to (--out-table).")
-        write_database({table: frame}, target, if_exists)
+        write_database({table or "": frame}, target, if_exists)
         return 0
     if table or if_exists == "append":
         raise InputError(f"'{target}' is a file; only a database has tables to name or append to.")
-    path = Path(target).resolve()
-    format = _require_format(Path(target).suffix.lower().removeprefix("."))
-    if path.exists() and not path.is_file():
-        raise InputError(f"'{target}' is not a file. Give a file name, such as results.{format}.")
+    format, path = check_file(target), Path(target).resolve()
     with staged(path.parent) as stage:
         return _write_file(frame, stage / path.name, format, raw)
+
+
+def check_file(target: Target, inputs: Iterable[object] = ()) -> Format:
+    """Refuse a file that cannot take a table, or that is an input. Returns its format."""
+    format = _require_format(Path(target).suffix.lower().removeprefix("."))
+    if _existing_files([target]) and not Path(target).is_file():
+        raise InputError(f"'{target}' is not a file. Give a file name, such as results.{format}.")
+    refuse_overwrite([target], inputs)
+    return format
 
 
 def write_folder(
