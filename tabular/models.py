@@ -51,7 +51,7 @@ class Upload(models.Model):
 
     @property
     def options(self) -> ReadOptions:
-        return ReadOptions(**{key: tuple(value) if key == "widths" else value for key, value in self.chosen.items()})
+        return ReadOptions(**self.chosen | {"widths": tuple(self.chosen.get("widths", ())) or None})
 
     @property
     def folder(self) -> Path:

@@ -7,8 +7,9 @@ from typing import IO, Any
 
 import polars as pl
 from django.core.files import File
-from django.db import transaction
-from django.db.models import PROTECT, Model
+from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db.models import Model, ProtectedError
+from django.db.models.deletion import Collector
 
 from tabular import limits
 from tabular.columns import list_names
@@ -58,14 +59,12 @@ def delete(upload: Upload) -> None:
 
 
 def users(upload: Upload) -> list[Model]:
-    """Whatever points at the table with PROTECT. Found by relation, because those apps import this one."""
-    relations = [
-        each for each in Upload._meta.get_fields(include_hidden=True) if getattr(each, "on_delete", 0) is PROTECT
-    ]
-    found = [
-        user for each in relations for user in each.related_model._base_manager.filter(**{each.field.name: upload})
-    ]  # type: ignore[union-attr]
-    return list(dict.fromkeys(found))
+    """Whatever points at the table with PROTECT. Django finds them, because their apps import this one."""
+    try:
+        Collector(using=DEFAULT_DB_ALIAS).collect([upload])
+    except ProtectedError as error:
+        return sorted(error.protected_objects, key=str)
+    return []
 
 
 def in_use(upload: Upload) -> str:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import polars as pl
 
@@ -108,11 +108,9 @@ def _written_earlier(folder: Path) -> set[str]:
 
 
 def _require_format(name: str) -> Format:
-    format: Format
-    for format in get_args(Format):
-        if name == format:
-            return format
-    raise InputError(f"Matchwell writes .csv, .xlsx and .parquet files, not '.{name}'.")
+    if name not in get_args(Format):
+        raise InputError(f"Matchwell writes .csv, .xlsx and .parquet files, not '.{name}'.")
+    return cast(Format, name)
 
 
 def _write_file(frame: pl.DataFrame, path: Path, format: Format, raw: bool) -> int:
