@@ -1,0 +1,61 @@
+"""Starting, recovering and deleting a project's runs."""
+
+import shutil
+from pathlib import Path
+
+from django.db import transaction
+
+from kb import drafts
+from matching import jobs
+from matching.models import Audit, Export, Job, Project, Run
+from tabular.errors import InputError
+
+ACTIVE = [Job.State.QUEUED, Job.State.RUNNING]
+
+
+@transaction.atomic
+def start(project: Project, who: str) -> Run:
+    """Save the project and queue a run of it, in place of any that is unfinished."""
+    project.save()
+    project.lock()
+    for unfinished in project.runs.filter(state__in=ACTIVE):
+        jobs.cancel(unfinished)
+    kb, latest = project.knowledge_base, project.latest_run
+    run = Run(
+        project=project,
+        number=latest.number + 1 if latest else 1,
+        table=project.table,
+        other_table=project.other_table,
+        version=(kb.latest_version or drafts.publish(kb)) if kb else None,
+        settings=project.settings,
+        started_by=who,
+    )
+    return jobs.queue(run)
+
+
+def recover(*, alone: bool = False) -> None:
+    """Revive the jobs whose leases have run out. A worker that starts `alone` knows that nobody has any of them."""
+    for model in (Run, Audit, Export):
+        for job in model.objects.filter(state__in=ACTIVE).order_by("pk"):
+            jobs.revive(job, abandoned=alone)
+
+
+def why_not_delete(run: Run) -> str | None:
+    if run == run.project.current_run:
+        return "This run holds the project's current results. Run the project again first, or delete the project."
+    return None
+
+
+def delete_run(run: Run) -> None:
+    if refusal := why_not_delete(run):
+        raise InputError(refusal)
+    _delete(run, run.folder)
+
+
+def delete_project(project: Project) -> None:
+    _delete(project, project.folder)
+
+
+def _delete(thing: Project | Run, folder: Path) -> None:
+    thing.delete()
+    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))

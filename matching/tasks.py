@@ -1,0 +1,23 @@
+"""The Celery task. It carries only a job's id."""
+
+from celery import shared_task
+from django.apps import apps
+
+from matching import exports, jobs
+from matching.models import Audit, Export, Run
+
+
+@shared_task
+def perform(model: str, pk: int) -> None:
+    match job := apps.get_model(model).objects.filter(pk=pk).first():
+        case Run():
+            jobs.perform(job, job.project.kind.perform, then=_queue_audit)
+        case Audit() if audit := job.run.project.kind.audit:
+            jobs.perform(job, lambda job, work: audit(job.run, work))
+        case Export():
+            jobs.perform(job, exports.perform)
+
+
+def _queue_audit(run: Run) -> None:
+    if run.project.kind.audit:
+        jobs.queue(Audit(run=run))
