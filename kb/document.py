@@ -107,6 +107,10 @@ class Document(Part):
     def composite(self, name: str) -> Composite | None:
         return next((composite for composite in self.composites if composite.name == name), None)
 
+    def names(self) -> list[str]:
+        """Of the domains, then the composites."""
+        return [domain.name for domain in self.domains] + [composite.name for composite in self.composites]
+
     def members(self, name: str) -> list[str]:
         """The domains behind a name that a rule uses: a composite's members, or the domain itself."""
         composite = self.composite(name)
@@ -114,7 +118,7 @@ class Document(Part):
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
-        names = [domain.name for domain in self.domains] + [composite.name for composite in self.composites]
+        names = self.names()
         _refuse_repeats(names, "Two domains are named '{}'")
         _refuse_repeats((rule.name for rule in self.rules), "Two rules are named '{}'")
         for composite in self.composites:

@@ -9,10 +9,18 @@ from django.utils import timezone
 
 from kb.document import Document, check
 from kb.models import Composite, Domain, KnowledgeBase, Rule, Version
-from kb.parts import Data, Part, draft_data, part_data, store
+from kb.parts import Data, Part, draft_data, editable_data, part_data, store
 from tabular.errors import InputError
 
 _LISTS: dict[type[Part], str] = {Domain: "domains", Composite: "composites", Rule: "rules"}
+
+
+class ConflictError(InputError):
+    """Saving would overwrite a change that the user has not seen."""
+
+    def __init__(self, message: str, seen: Data) -> None:
+        super().__init__(message)
+        self.seen = seen  # What the user knows once told, with which saving again succeeds.
 
 
 def to_document(kb: KnowledgeBase) -> Document:
@@ -70,16 +78,33 @@ def has_unpublished_changes(kb: KnowledgeBase) -> bool:
     return latest is None or latest.to_document() != to_document(kb)
 
 
-def save_part(part: Part, data: Data) -> Part:
-    """Give a new or existing domain, composite or rule the data that describes it in a document."""
+def save_part(part: Part, data: Data, seen: Data | None = None) -> Part:
+    """Change the given keys of a domain, composite or rule, or create it.
+
+    `seen` is what those keys held when the user began. Then only what the user changed is written, and if someone
+    else has changed the same thing, ConflictError is raised.
+    """
     kb = part.knowledge_base
     with _editing(kb):
+        if part.pk:
+            part.refresh_from_db()
+            stored = editable_data(part)
+            data = stored | (data if seen is None else _own_changes(data, seen, stored))
         if not isinstance(part, Domain):
             # These name domains, which must be known to exist before they can be stored.
-            data = getattr(document_of_one(kb, type(part), data), _LISTS[type(part)])[-1].model_dump()
+            described = {key: value for key, value in data.items() if key != "must_agree"}
+            data = data | getattr(document_of_one(kb, type(part), described), _LISTS[type(part)])[-1].model_dump()
         store(part, data)
         to_document(kb)
     return part
+
+
+def _own_changes(data: Data, seen: Data, stored: Data) -> Data:
+    changed = {key: value for key, value in data.items() if value != seen[key]}
+    if theirs := {key: stored[key] for key, value in changed.items() if stored[key] not in (seen[key], value)}:
+        message = "Someone else changed this while you were editing. Save again to replace their change."
+        raise ConflictError(message, seen | theirs)
+    return changed
 
 
 def add_domains(kb: KnowledgeBase, domains: list[Data]) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models
 from django.db.models.functions import Lower
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
@@ -52,6 +53,11 @@ class Domain(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("kb:domain-edit", args=[self.knowledge_base_id, self.pk])
+
+    def knows(self) -> list[str]:
+        counts = {"missing value": len(self.missing), "term": len(self.terms)}
+        counts["synonym"] = sum(map(len, self.synonyms.values()))
+        return [f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items() if count]
 
 
 class Composite(models.Model):
@@ -154,7 +160,8 @@ class Version(models.Model):
 
     def save(self, *args: Any, **options: Any) -> None:
         # Always an insert, so the database refuses a version that is saved again.
-        super().save(*args, **options | {"force_insert": True})
+        options["force_insert"] = True
+        super().save(*args, **options)
 
     def get_absolute_url(self) -> str:
         return reverse("kb:version", args=[self.knowledge_base_id, self.number])

@@ -37,6 +37,11 @@ def part_data(part: Part) -> Data:
             return {"name": part.name, "min_score": part.min_score, "elements": elements}
 
 
+def editable_data(part: Part) -> Data:
+    """The part's data, with what a document says of it elsewhere."""
+    return part_data(part) | ({} if isinstance(part, Rule) else {"must_agree": part.must_agree})
+
+
 def store(part: Part, data: Data) -> None:
     """Write data that a document has accepted into a new or existing part."""
     kb = part.knowledge_base

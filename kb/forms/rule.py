@@ -3,17 +3,20 @@ from typing import Any
 
 from django import forms
 
-from kb import drafts
+from kb import document, drafts
 from kb.document import Document
 from kb.forms.bases import name_field
+from kb.forms.part import PartForm
 from kb.models import Element, KnowledgeBase, Rule
 from kb.parts import Data, part_data
 from tabular.errors import InputError
 
+_DEFAULTS = {key: field.default for key, field in document.Element.model_fields.items() if key != "domain"}
+
 
 class PlainNumber(forms.NumberInput):
     def format_value(self, value: Any) -> str | None:
-        return super().format_value(int(value) if isinstance(value, float) and value.is_integer() else value)
+        return None if value in (None, "") else str(value).removesuffix(".0")
 
 
 class ElementForm(forms.Form):
@@ -37,13 +40,14 @@ class ElementForm(forms.Form):
             keys += ["weight", "if_missing"]
         if typed["match"] == Element.Match.SIMILAR:
             keys.append("comparer" if self.types[typed["domain"]] == "text" else "tolerance")
-        return {key: typed[key] for key in keys if typed[key] not in ("", None)}
+        return _DEFAULTS | {key: typed[key] for key in keys if typed[key] not in ("", None)}
 
 
 ElementForms = forms.formset_factory(ElementForm, extra=0, can_delete=True)
 
 
-class RuleForm(forms.Form):
+class RuleForm(PartForm):
+    keys = ("name", "min_score", "elements")
     name = name_field()
     min_score = forms.FloatField(label="Minimum score", widget=PlainNumber({"min": 50, "max": 100}))
 
@@ -51,7 +55,7 @@ class RuleForm(forms.Form):
         kb = rule.knowledge_base
         self.types = dict(kb.domains.values_list("name", "type")) | {each.name: "text" for each in kb.composites.all()}
         initial = part_data(rule) if rule.pk else self._first_guess(rule)
-        super().__init__(data, initial=initial)
+        super().__init__(rule, data, initial)
         self.elements = ElementForms(
             data, initial=None if data else initial["elements"], prefix="elements", form_kwargs={"types": self.types}
         )
@@ -78,7 +82,8 @@ class RuleForm(forms.Form):
         return [element for element in self.elements if element.has_changed() and not element["DELETE"].value()]
 
     def part_data(self) -> Data:
-        return self.cleaned_data | {"elements": [element.element_data() for element in self._kept()]}
+        self.cleaned_data["elements"] = [element.element_data() for element in self._kept()]
+        return super().part_data()
 
 
 def unsaved_rule(kb: KnowledgeBase, post: Mapping[str, Any]) -> Document:
