@@ -2,10 +2,9 @@
 
 import os
 import secrets
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_data_path
 
 from tabular.errors import InputError
@@ -30,11 +29,14 @@ def prepare() -> Path:
     return folder
 
 
+def key() -> str:
+    """The secret key, or nothing before a server has made it."""
+    path = location() / KEY_FILE
+    return path.read_text() if path.exists() else ""
+
+
 def _make_key(path: Path) -> None:
-    if path.exists():
-        return
-    # Written aside and then linked, so processes that start together all read the same, whole key.
-    with tempfile.TemporaryDirectory(dir=path.parent) as aside, suppress(FileExistsError):
-        draft = Path(aside, KEY_FILE)
-        draft.write_text(secrets.token_urlsafe(50))
-        path.hardlink_to(draft)
+    # Under a lock, so processes that start together all read the same, whole key.
+    with FileLock(path.with_suffix(".lock")):
+        if not key():
+            path.write_text(secrets.token_urlsafe(50))

@@ -1,33 +1,32 @@
 """Starting the server: all of it on one machine, or its web and worker parts for a team."""
 
-import logging
 import os
 import signal
 import socket
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 import filelock
 import waitress
 from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
 
-from matchwell import data_folder, worker
+from matchwell import data_folder, environment, worker
 from matchwell.startup import database_errors_explained, has_database, start_django
+from tabular import limits
 from tabular.errors import InputError
 
-LARGEST_REQUEST = 8 * 2**30
+LARGEST_REQUEST = limits.FILE_BYTES + 2**20  # A file, and the form around it.
 ADDRESS_FILE = "address"  # Where the server last listened, for links that are made later.
-
-logger = logging.getLogger(__name__)
 
 
 def serve(host: str, port: int, data_dir: Path | None) -> None:
     """Serve the pages and run the jobs, until stopped. With a Redis URL the jobs are left to separate workers."""
-    if os.environ.get("MATCHWELL_REDIS_URL"):
+    if environment.text("MATCHWELL_REDIS_URL"):
         serve_web(host, port, data_dir)
         return
     _use_folder(data_dir)
@@ -36,35 +35,37 @@ def serve(host: str, port: int, data_dir: Path | None) -> None:
         _empty_queue()
         threading.Thread(target=_serve_pages, args=[listener], daemon=True).start()
         _announce(url)
-        _keep_worker_running()
+        worker.keep_child_running()
 
 
 def serve_web(host: str, port: int, data_dir: Path | None) -> None:
     """Serve a team's pages, until stopped."""
     _join_team(data_dir)
     with _listen(host, port) as listener, _until_stopped():
-        _announce(_start(listener, host))
+        url = _start(listener, host)
+        _check_redis()
         print("Runs wait for a worker: start one or more with `matchwell worker`.", flush=True)
+        _announce(url)
         _serve_pages(listener)
 
 
 def serve_worker(data_dir: Path | None) -> None:
     """Run a team's jobs, until stopped."""
     _join_team(data_dir)
-    print("The Matchwell worker is starting.", flush=True)
-    worker.work()
+    with _until_stopped():
+        start_django()
+        _check_redis()
+        worker.work_for_team()
 
 
-def fresh_link(username: str, data_dir: Path | None) -> str:
-    """A new sign-in link for a server that has been started before."""
+def join_server(data_dir: Path | None) -> str:
+    """Start Django on the data of a server that has run before. Returns the address that browsers use."""
     _use_folder(data_dir)
     start_django()
-    from matchwell.sign_in import new_link
-
     address = settings.DATA_DIR / ADDRESS_FILE
     if not (address.exists() and has_database()):
         raise InputError(f"No server has used {settings.DATA_DIR}. Start `matchwell serve`, or give its --data-dir.")
-    return new_link(settings.SITE_URL or address.read_text(), username)
+    return str(settings.SITE_URL or address.read_text())
 
 
 def _use_folder(data_dir: Path | None) -> None:
@@ -75,7 +76,7 @@ def _use_folder(data_dir: Path | None) -> None:
 
 def _join_team(data_dir: Path | None) -> None:
     for name in ("MATCHWELL_DATABASE_URL", "MATCHWELL_REDIS_URL"):
-        if not os.environ.get(name):
+        if not environment.text(name):
             raise InputError(f"{name} is not set. Separate workers need both PostgreSQL and Redis.")
     _use_folder(data_dir)
     data_folder.prepare()
@@ -102,7 +103,8 @@ def _listen(host: str, port: int) -> socket.socket:
 
 @contextmanager
 def _until_stopped() -> Iterator[None]:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         yield
 
@@ -110,11 +112,13 @@ def _until_stopped() -> Iterator[None]:
 def _start(listener: socket.socket, host: str) -> str:
     """Start Django and bring the database up to date. Returns the address that browsers use."""
     name = socket.gethostname().lower() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    os.environ["MATCHWELL_URL"] = os.environ.get("MATCHWELL_URL") or f"http://{name}:{listener.getsockname()[1]}"
+    os.environ["MATCHWELL_URL"] = environment.text("MATCHWELL_URL") or f"http://{name}:{listener.getsockname()[1]}"
     start_django()
     with database_errors_explained():
         call_command("migrate", interactive=False, verbosity=0)
     call_command("clearsessions")
+    connection.close()  # Pages are served on other threads, each with its own.
+    import_module(settings.ROOT_URLCONF)  # Now, so that the first page is as quick as the rest.
     (settings.DATA_DIR / ADDRESS_FILE).write_text(settings.SITE_URL)
     return str(settings.SITE_URL)
 
@@ -125,8 +129,20 @@ def _empty_queue() -> None:
 
     settings.QUEUE_FILE.unlink(missing_ok=True)
     # Made now, or the first page and the worker would race to create its tables.
-    with app.connection_for_write() as connection:
-        app.amqp.queues[app.conf.task_default_queue](connection).declare()
+    with app.connection_for_write() as broker:
+        app.amqp.queues[app.conf.task_default_queue](broker).declare()
+
+
+def _check_redis() -> None:
+    from kombu.exceptions import OperationalError
+
+    from matchwell.celery import app
+
+    try:
+        with app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+    except OperationalError as error:
+        raise InputError(f"Cannot use Redis: {error}") from None
 
 
 def _announce(url: str) -> None:
@@ -144,17 +160,5 @@ def _announce(url: str) -> None:
 def _serve_pages(listener: socket.socket) -> None:
     from matchwell.wsgi import application
 
-    waitress.serve(application, sockets=[listener], threads=8, max_request_body_size=LARGEST_REQUEST)
-
-
-def _keep_worker_running() -> None:
-    while True:
-        child = worker.start_child()
-        try:
-            while child.is_alive():
-                time.sleep(0.5)  # Not `join`, which Ctrl+C cannot interrupt on Windows.
-        finally:
-            child.kill()
-            child.join()
-        time.sleep(1)
-        logger.error("The worker stopped with exit code %s. Starting another.", child.exitcode)
+    scheme = "https" if settings.SITE_URL.startswith("https://") else "http"  # As the browser sees it, past a proxy.
+    waitress.serve(application, sockets=[listener], threads=8, max_request_body_size=LARGEST_REQUEST, url_scheme=scheme)

@@ -1,22 +1,22 @@
 """Django's and Celery's settings. docs/running.md describes every MATCHWELL_ variable. Reading these writes nothing."""
 
-import os
 from pathlib import Path
 from urllib.parse import urlsplit
+from zlib import crc32
 
 import dj_database_url
 
-from matchwell import data_folder
+from matchwell import data_folder, environment
 
 DATA_DIR = data_folder.location()
 MEDIA_ROOT = DATA_DIR
-DATABASE_URL = os.environ.get("MATCHWELL_DATABASE_URL", "")
-REDIS_URL = os.environ.get("MATCHWELL_REDIS_URL", "")
-SITE_URL = os.environ.get("MATCHWELL_URL", "").rstrip("/")
-TIME_ZONE = os.environ.get("MATCHWELL_TIME_ZONE") or "UTC"
-
-_key_file = DATA_DIR / data_folder.KEY_FILE
-SECRET_KEY = os.environ.get("MATCHWELL_SECRET_KEY") or (_key_file.read_text() if _key_file.exists() else "")
+DATABASE_URL = environment.service_url("MATCHWELL_DATABASE_URL", ["postgresql", "postgres"], "psycopg")
+REDIS_URL = environment.service_url("MATCHWELL_REDIS_URL", ["redis", "rediss"], "redis")
+SITE_URL = environment.site_url("MATCHWELL_URL")
+TIME_ZONE = environment.time_zone("MATCHWELL_TIME_ZONE")
+SECRET_KEY = environment.text("MATCHWELL_SECRET_KEY") or data_folder.key()
+WARM_UP = environment.choice("MATCHWELL_WARM_UP", ["on", "off"]) == "on"
+LOG_LEVEL = environment.choice("MATCHWELL_LOG_LEVEL", ["warning", "error", "info", "debug"]).upper()
 
 SQLITE_FILE = DATA_DIR / "matchwell.sqlite3"
 DATABASES = {
@@ -35,8 +35,10 @@ QUEUE_FILE = DATA_DIR / "queue.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
 CELERY_TASK_IGNORE_RESULT = True  # A run's state is in the database.
 CELERY_WORKER_POOL = "threads"  # Polars deadlocks after a fork, and Windows has none.
-CELERY_WORKER_CONCURRENCY = int(os.environ.get("MATCHWELL_WORKER_JOBS") or 2)
+CELERY_WORKER_CONCURRENCY = environment.count("MATCHWELL_WORKER_JOBS", 2)
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_DISABLE_PREFETCH = bool(REDIS_URL)  # Or a busy worker holds jobs that an idle one could start.
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
@@ -94,8 +96,8 @@ if SITE_URL:
     _host = urlsplit(SITE_URL).hostname or ""
     ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
-# Cookies ignore ports, so the default names would clash with any other Django site on this machine.
-SESSION_COOKIE_NAME = "matchwell_session"
+# Cookies ignore ports, so one name would clash with any other Matchwell or Django site on this machine.
+SESSION_COOKIE_NAME = f"matchwell_session_{crc32(bytes(DATA_DIR)):x}"
 CSRF_COOKIE_NAME = "matchwell_csrf"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
@@ -109,9 +111,10 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"terminal": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["terminal"], "level": os.environ.get("MATCHWELL_LOG_LEVEL", "").upper() or "WARNING"},
+    "root": {"handlers": ["terminal"], "level": LOG_LEVEL},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},  # Its warnings are pages not found, and would log sign-in links.
         "waitress.queue": {"level": "ERROR"},
+        "numba": {"level": "WARNING"},
     },
 }

@@ -35,5 +35,16 @@ def redeem(token: str) -> User | None:
     return link.user if link and link.delete()[0] else None
 
 
+def revoke(username: str) -> None:
+    """Sign this user out of every browser, and cancel their unused links."""
+    user = User.objects.filter(username=username).first()
+    if user is None:
+        names = ", ".join(User.objects.order_by("username").values_list("username", flat=True))
+        raise InputError(f"There is no user named '{username}'. The users are {names}.")
+    SignInLink.objects.filter(user=user).delete()
+    user.set_unusable_password()  # A new random one, and Django ends the sessions that began under the old.
+    user.save()
+
+
 def _hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()

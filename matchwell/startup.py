@@ -5,25 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import django
-from django.core.exceptions import ImproperlyConfigured
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from tabular.errors import InputError
 
 
 def start_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "matchwell.settings"
-    try:
-        django.setup()
-    except (ImproperlyConfigured, ValueError) as error:
-        raise InputError(f"A MATCHWELL_ setting cannot be used: {error}") from None
+    django.setup()
 
 
 @contextmanager
 def database_errors_explained() -> Iterator[None]:
     try:
         yield
-    except OperationalError as error:
+    except DatabaseError as error:
         raise InputError(f"Cannot use the database: {str(error).splitlines()[0]}") from None
 
 

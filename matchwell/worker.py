@@ -1,36 +1,65 @@
 """The Celery worker: on its own for a team, or as the child of `matchwell serve`."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import threading
-from multiprocessing.process import BaseProcess
+import time
 
-from matchwell.startup import start_django
+from django.db import connection
+
+from matchwell.startup import database_errors_explained, start_django
+
+LONGEST_PAUSE_SECONDS = 30
+
+logger = logging.getLogger(__name__)
 
 
-def work() -> None:
-    """Take jobs from the queue until stopped."""
-    start_django()
+def work_for_team() -> None:
+    """Take jobs from Redis until stopped."""
     from matchwell.celery import app
 
+    _wait_for_tables()
+    _start_chores()
+    print("The worker is ready.", flush=True)
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
 
 
-def start_child() -> BaseProcess:
-    child = multiprocessing.get_context("spawn").Process(target=_work_as_child, name="worker")
-    child.start()
-    return child
+def keep_child_running() -> None:
+    """Run a worker in a process of its own, so that a job that exhausts the memory does not take the pages with it."""
+    pause = 0.5
+    while True:
+        child = multiprocessing.get_context("spawn").Process(target=_work_as_child, name="worker", daemon=True)
+        started = time.monotonic()
+        child.start()
+        try:
+            while child.is_alive():
+                time.sleep(0.2)  # Not `join`, which Ctrl+C cannot interrupt on Windows.
+        finally:
+            child.kill()
+            child.join()
+        # One that cannot start is tried less and less often.
+        pause = min(2 * pause, LONGEST_PAUSE_SECONDS) if time.monotonic() - started < LONGEST_PAUSE_SECONDS else 1
+        logger.error("The worker stopped with exit code %s. Starting another in %g s.", child.exitcode, pause)
+        time.sleep(pause)
 
 
 def _work_as_child() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches both processes, and the parent acts on it.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    start_django()
     from kombu.transport.sqlalchemy import Transport
 
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches both processes, and the parent acts on it.
+    from matchwell.celery import app
+
     # Set on the class: as a transport option it would be handed to SQLAlchemy, which refuses it.
     Transport.polling_interval = 0.1
-    work()
+    _start_chores()
+    # Celery's worker without its command line, which would take over Ctrl+C and the terminal.
+    worker = app.WorkController(without_gossip=True, without_mingle=True, without_heartbeat=True)
+    logger.info("The worker is ready.")
+    worker.start()
 
 
 def _exit_with_parent() -> None:
@@ -38,3 +67,23 @@ def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
+
+
+def _wait_for_tables() -> None:
+    """Only the web server migrates, so that no two processes do it at once."""
+    if not _is_migrated():
+        print("Waiting for the web server to bring the database up to date.", flush=True)
+        while not _is_migrated():
+            time.sleep(0.5)
+
+
+def _is_migrated() -> bool:
+    from django.db.migrations.executor import MigrationExecutor
+
+    with database_errors_explained():
+        executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def _start_chores() -> None:
+    pass

@@ -25,9 +25,23 @@ def sign_in(
     data_dir: DataDir = None,
 ) -> None:
     """Print a fresh one-time link to sign in."""
-    from matchwell.serve import fresh_link
+    from matchwell.serve import join_server
 
-    print(fresh_link(user, data_dir))
+    url = join_server(data_dir)
+    from matchwell.sign_in import new_link
+
+    print(new_link(url, user))
+
+
+def sign_out(user: Annotated[str, typer.Option(help="Who to sign out.")] = "steward", data_dir: DataDir = None) -> None:
+    """Sign a user out of every browser, and cancel their unused links."""
+    from matchwell.serve import join_server
+
+    join_server(data_dir)
+    from matchwell.sign_in import revoke
+
+    revoke(user)
+    print(f"{user} is signed out, and needs a new link to return.")
 
 
 def web(host: Host = "127.0.0.1", port: Port = 8000, data_dir: DataDir = None) -> None:
@@ -44,4 +58,4 @@ def worker(data_dir: DataDir = None) -> None:
     serve_worker(data_dir)
 
 
-COMMANDS: list[Callable[..., None]] = [serve, sign_in, web, worker]
+COMMANDS: list[Callable[..., None]] = [serve, sign_in, sign_out, web, worker]

@@ -1,7 +1,109 @@
-def test_a_signed_in_user_gets_the_home_page(client):
-    assert client.get("/").url == "/projects/"
+import re
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+from django.utils import timezone
+
+from matchwell.models import SignInLink
+from matchwell.sign_in import new_link, revoke
+from tabular.errors import InputError
+
+pytestmark = pytest.mark.django_db
+
+OPEN = {"/sign-in/", "/sign-in/1/"}
 
 
-def test_the_printed_link_signs_a_browser_in(page):
-    page.goto("/sign-in/")
-    assert "/sign-in/" not in page.url
+def routes(resolver, prefix="/"):
+    for entry in resolver.url_patterns:
+        route = prefix + str(entry.pattern)
+        yield from routes(entry, route) if isinstance(entry, URLResolver) else [route]
+
+
+def example(route):
+    return re.sub(r"<[^>]+>", "1", re.sub(r"<uuid:\w+>", "00000000-0000-0000-0000-000000000001", route))
+
+
+def signed_in_as(visitor):
+    user = visitor.session.get("_auth_user_id")
+    return user and User.objects.get(pk=user).username
+
+
+@pytest.mark.parametrize("method", ["get", "post"])
+def test_every_address_sends_a_stranger_to_sign_in(method):
+    paths = {example(route) for route in routes(get_resolver())}
+    assert paths > OPEN
+    for path in paths - OPEN:
+        response = getattr(Client(), method)(path)
+        assert (response.status_code, response.get("Location")) == (302, f"/sign-in/?next={path}"), path
+
+
+def test_a_link_signs_in_once():
+    link, first, second = new_link(""), Client(), Client()
+    assert first.get(link).url == "/"
+    assert signed_in_as(first) == "steward"
+    refusal = second.get(link)
+    assert (refusal.status_code, signed_in_as(second)) == (403, None)
+    assert "used already" in refusal.text
+
+
+def test_its_user_may_open_a_used_link_again():
+    link, visitor = new_link(""), Client()
+    visitor.get(link)
+    assert visitor.get(link).url == "/"
+
+
+def test_a_link_preview_does_not_spend_the_link():
+    link, visitor = new_link(""), Client()
+    Client().head(link)
+    visitor.get(link)
+    assert signed_in_as(visitor) == "steward"
+
+
+def test_a_link_expires():
+    link = new_link("")
+    SignInLink.objects.update(expires=timezone.now() - timedelta(seconds=1))
+    assert Client().get(link).status_code == 403
+
+
+def test_the_database_holds_no_usable_link():
+    token = new_link("").split("/")[-2]
+    stored = SignInLink.objects.get().token_hash
+    assert token not in stored
+    assert Client().get(f"/sign-in/{stored}/").status_code == 403
+
+
+def test_each_person_gets_their_own_user():
+    visitor = Client()
+    visitor.get(new_link("", "ana@example.com"))
+    assert signed_in_as(visitor) == "ana@example.com"
+
+
+def test_a_bad_user_name_is_refused():
+    with pytest.raises(InputError, match="cannot be a user name"):
+        new_link("", "Ana Lima")
+
+
+def test_signing_out_ends_the_session(client):
+    assert client.post("/sign-out/").url == "/sign-in/"
+    assert client.get("/").url == "/sign-in/?next=/"
+
+
+def test_htmx_leaves_the_page_when_the_session_has_ended():
+    assert Client().get("/", follow=True)["HX-Redirect"] == "/sign-in/"
+
+
+def test_revoking_ends_sessions_and_links_for_good():
+    ana, other = Client(), Client()
+    ana.get(new_link("", "ana"))
+    other.get(new_link("", "ben"))
+    unused = new_link("", "ana")
+    revoke("ana")
+    new_link("", "ana")
+    assert ana.get("/").url == "/sign-in/?next=/"
+    assert Client().get(unused).status_code == 403
+    assert other.get("/").url == "/projects/"
+    with pytest.raises(InputError, match=r"no user named 'cy'\. The users are ana, ben"):
+        revoke("cy")
