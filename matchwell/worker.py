@@ -7,10 +7,11 @@ import signal
 import threading
 import time
 
-from django.db import connection
+from django.db import Error, connection
 
 from matchwell.startup import database_errors_explained, start_django
 
+RECOVERY_SECONDS = 10
 LONGEST_PAUSE_SECONDS = 30
 
 logger = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ def work_for_team() -> None:
     from matchwell.celery import app
 
     _wait_for_tables()
-    _start_chores()
+    _start_chores(alone=False)
     print("The worker is ready.", flush=True)
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
 
@@ -55,7 +56,7 @@ def _work_as_child() -> None:
 
     # Set on the class: as a transport option it would be handed to SQLAlchemy, which refuses it.
     Transport.polling_interval = 0.1
-    _start_chores()
+    _start_chores(alone=True)
     # Celery's worker without its command line, which would take over Ctrl+C and the terminal.
     worker = app.WorkController(without_gossip=True, without_mingle=True, without_heartbeat=True)
     logger.info("The worker is ready.")
@@ -85,5 +86,23 @@ def _is_migrated() -> bool:
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
-def _start_chores() -> None:
-    pass
+def _start_chores(*, alone: bool) -> None:
+    from matching.runs import recover
+
+    recover(alone=alone)  # Before any job is taken, or a worker that is alone would count its own as abandoned.
+    connection.close()
+    threading.Thread(target=_keep_recovering, daemon=True).start()
+
+
+def _keep_recovering() -> None:
+    """Another worker may die, or Redis lose the queue, at any time."""
+    from matching.runs import recover
+
+    while True:
+        time.sleep(RECOVERY_SECONDS)
+        try:
+            recover()
+        except Error as error:
+            logger.warning("Cannot look for interrupted runs: %s", error)
+        finally:
+            connection.close()
