@@ -89,6 +89,7 @@ USE_I18N = False
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # Assets are served from the package, so there is nothing to collect.
 WHITENOISE_MAX_AGE = 0  # Their names carry no version, so browsers must ask whether they changed.
+WHITENOISE_IMMUTABLE_FILE_TEST = r"\.woff2$"  # But text would flicker while they asked about the fonts.
 
 LOGIN_URL = "sign-in"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]

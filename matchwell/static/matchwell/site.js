@@ -12,3 +12,17 @@ document.addEventListener("change", ({ target }) => {
 const openMenus = () => document.querySelectorAll("details.menu[open]");
 document.addEventListener("click", ({ target }) => openMenus().forEach((menu) => (menu.open = menu.contains(target))));
 document.addEventListener("keydown", ({ key }) => openMenus().forEach((menu) => (menu.open = key !== "Escape")));
+
+// A form that is on its way shows it, and a second click does not send it again.
+const BUSY_MILLISECONDS = 5000;
+const busyButtons = (within) => within.querySelectorAll("button[aria-busy]");
+const release = () => busyButtons(document).forEach((button) => button.removeAttribute("aria-busy"));
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (event.defaultPrevented || !submitter || form.method !== "post") return;
+  if (busyButtons(form).length) return event.preventDefault();
+  submitter.setAttribute("aria-busy", "true");
+  // A download leaves the page as it is, and sends no event. An upload takes as long as it takes.
+  if (form.enctype !== "multipart/form-data") setTimeout(release, BUSY_MILLISECONDS);
+});
+for (const event of ["pageshow", "change"]) window.addEventListener(event, release);
