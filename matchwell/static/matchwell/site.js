@@ -1,5 +1,9 @@
 // htmx leaves the page as it was when a request fails, which would pass for an up-to-date answer.
-for (const [event, failed] of [["htmx:sendError", true], ["htmx:responseError", true], ["htmx:beforeSwap", false]]) {
+for (const [event, failed] of [
+  ["htmx:sendError", true],
+  ["htmx:responseError", true],
+  ["htmx:beforeSwap", false],
+]) {
   document.addEventListener(event, () => document.getElementById("request-failed")?.toggleAttribute("hidden", !failed));
 }
 
