@@ -1,7 +1,7 @@
 """Candidates from equal values.
 
 Rows are sorted by each field in turn. Rows with the same value all meet, and each row also meets the next few, whose
-values are spelt almost alike. A value that is too common for that is a block, which is sorted again by each other field.
+values are spelt almost alike. A value that is too common for that is a block, to be sorted again by each other field.
 """
 
 from collections import deque

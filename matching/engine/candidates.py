@@ -56,7 +56,7 @@ def every_pair(linker: Linker, rows: Ints, work: Work) -> Iterator[Sweep]:
 
 
 def _barely_found(linker: Linker, varied: Ints) -> float:
-    """The share of links that are equal in one varied field at most. Where these are common, so are those equal in none."""
+    """The share of links equal in one varied field at most. Where these are common, so are those equal in none."""
     links = linker.links()
     sample = np.flatnonzero(links.left != links.right)
     sample = sample[:: max(1, len(sample) // 10_000)]

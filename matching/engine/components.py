@@ -27,7 +27,7 @@ def _root(parent: Ints, node: int) -> int:
 
 @kernel
 def grouped(keys: Ints, size: int) -> tuple[Longs, Ints]:
-    """Places by their key: those with key k are places[starts[k]:starts[k + 1]], in order. Negative keys are left out."""
+    """Places by their key: key k has places[starts[k]:starts[k + 1]], in order. Negative keys are left out."""
     starts = np.zeros(size + 1, np.int64)
     for key in keys:
         if key >= 0:
@@ -40,3 +40,9 @@ def grouped(keys: Ints, size: int) -> tuple[Longs, Ints]:
             starts[keys[place]] -= 1
             places[starts[keys[place]]] = place
     return starts, places
+
+
+def spread(starts: Longs, sizes: Ints | Longs) -> tuple[Longs, Longs]:
+    """Every place in these stretches, and the stretch that each is in."""
+    stretch = np.repeat(np.arange(len(sizes)), sizes)
+    return (starts - np.cumsum(sizes) + sizes)[stretch] + np.arange(len(stretch)), stretch

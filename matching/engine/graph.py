@@ -1,7 +1,7 @@
 """Who matches whom, without listing every pair of rows.
 
-Rows that are equal in every compared field, and that no decision tells apart, are one unit. Under each rule a unit has a
-profile, which it may share with other units, and links join profiles. So 60,000 equal rows cost as little as one.
+Rows that are equal in every compared field, and that no decision tells apart, are one unit. Under each rule a unit has
+a profile, which it may share with other units, and links join profiles. So 60,000 equal rows cost as little as one.
 """
 
 from collections.abc import Sequence

@@ -31,7 +31,7 @@ class Links(NamedTuple):
 
 
 class Linker:
-    """Scores candidates under one rule and keeps those that pass. With a `focus`, only pairs that touch it are scored."""
+    """Scores candidates under one rule and keeps those that pass. With a `focus`, only pairs that touch it count."""
 
     def __init__(self, fields: Fields, rule: Elements, name: str, focus: Ints | None = None):
         self.fields, self.rule, self.name = fields, rule, name
@@ -49,7 +49,7 @@ class Linker:
         return scratch
 
     def matchable(self, work: Work) -> Ints:
-        """The first row of each profile that matches itself. No other can match anything, having too little to compare."""
+        """The first row of each profile that matches itself. The others have too little to match anything."""
         profile, firsts = self.fields.profiles(self.rule)
         parts = slices(len(firsts), 1 << 17)
         scores = np.concatenate([np.empty(0), *work.map(lambda part: self.scores(firsts[part], firsts[part]), parts)])
@@ -106,3 +106,19 @@ def hundredths(scores: Floats) -> Longs:
     return np.minimum(np.floor(scores * 100 + 0.5 + 1e-7), np.where(scores < 100 - 1e-9, 9_999, 10_000)).astype(
         np.int64
     )
+
+
+def best_rules(fields: Fields, left: Ints, right: Ints, work: Work = Work()) -> tuple[Longs, Ints]:
+    """Each pair's best score in hundredths, and the earliest rule that gives it; both negative where none passes."""
+
+    def best(part: slice) -> Longs:
+        scratch = new_scratch()
+        return hundredths(
+            np.stack([rule_scores(fields.values, rule, left[part], right[part], scratch) for rule in fields.rules])
+        )
+
+    scores = np.concatenate(
+        [np.empty((len(fields.rules), 0), np.int64), *work.map(best, slices(len(left), 1 << 15))], axis=1
+    )
+    highest = scores.max(axis=0)
+    return highest, np.where(highest < 0, -1, scores.argmax(axis=0)).astype(np.int32)

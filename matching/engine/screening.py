@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from matching.engine.rules import DATE_SLIP, EDITS, EXACT, JARO, NUMBER_SLIP, PREREQUISITE, SOUND, WORDS, Elements
+from matching.engine.rules import DATE_SLIP, EDITS, EXACT, NUMBER_SLIP, SOUND, WORDS, Elements
 from matching.engine.scoring import SKETCH_ERROR, hopeful_margin
 from tabular.kernels import Bits, Ints, Longs, inner, kernel
 

@@ -5,10 +5,11 @@ import sys
 import typer
 
 from matchwell.cli import server
+from matchwell.cli.match import match
 from tabular.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in server.COMMANDS:
+for command in (match, *server.COMMANDS):
     app.command()(command)
 
 

@@ -1,0 +1,43 @@
+"""The order of a table's keys. The engine works in this order, so that the order of the rows changes nothing."""
+
+import numpy as np
+import polars as pl
+
+from tabular.columns import require_column
+from tabular.errors import InputError
+from tabular.kernels import Ints
+from tabular.values import as_text
+
+
+def read_keys(table: pl.DataFrame, key: str) -> pl.Series:
+    return as_text(table[require_column(table.columns, key)]).str.strip_chars()
+
+
+def key_order(table: pl.DataFrame, key: str | None) -> Ints:
+    """The rows' positions, lowest key first."""
+    if key is None:
+        return np.arange(table.height, dtype=np.int32)
+    keys = read_keys(table, key)
+    if len(blank := (keys.fill_null("") == "").arg_true()):
+        raise InputError(f"The key '{keys.name}' is blank in row {blank[0] + 1:,}. Every row needs a key of its own.")
+    numbers = keys.cast(pl.Float64, strict=False)
+    by_number = not numbers.has_nulls() and numbers.is_finite().all()
+    if by_number and (numbers.diff() > 0).all():
+        return np.arange(table.height, dtype=np.int32)
+    # Numbers too long for a float tie, and their digits then decide.
+    order = pl.select(pl.arg_sort_by([numbers, keys] if by_number else [keys], maintain_order=True)).to_series()
+    ordered = keys.gather(order)
+    if len(repeats := (ordered == ordered.shift(-1)).arg_true()):
+        first, second = order[repeats[0]], order[repeats[0] + 1]
+        raise InputError(
+            f"The key '{keys.name}' is '{keys[first]}' in both row {first + 1:,} and row {second + 1:,}. "
+            "Every row needs a key of its own."
+        )
+    return order.to_numpy().astype(np.int32)
+
+
+def inverse(order: Ints, size: int | None = None) -> Ints:
+    """Each row's place in `order`, or -1 for a row that is not there."""
+    places = np.full(len(order) if size is None else size, -1, np.int32)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    return places

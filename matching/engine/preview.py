@@ -1,0 +1,99 @@
+"""What a rule would do on a table, quickly enough to show while it is edited."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from kb.document import Document
+from matching.engine.audit import sample_rows
+from matching.engine.candidates import find_links
+from matching.engine.explain import RuleScore, explain
+from matching.engine.fields import Fields
+from matching.engine.links import Linker
+from matching.engine.mapping import needed_domains
+from matching.engine.match import MatchOptions, prepare
+from matching.engine.rules import with_minimum
+from tabular.options import Notation
+
+LOWEST_SHOWN = 50
+EXAMPLES = 4
+WHOLE_UP_TO = 3000
+PAIRS = 60_000_000  # About a third of a second.
+FEWEST_SAMPLED = 200
+
+
+@dataclass(frozen=True)
+class Example:
+    left: int  # Positions in the table.
+    right: int
+    explanation: RuleScore
+
+
+@dataclass(frozen=True)
+class Preview:
+    rows: int
+    sampled_rows: int  # Each was compared with every row. Where that is not all of them, the counts are estimates.
+    minimum: float
+    matches: int  # Pairs of rows.
+    matched_rows: int
+    histogram: dict[int, int]  # Pairs by whole score, from LOWEST_SHOWN to 100.
+    passing: list[Example]  # The closest to the minimum on each side, closest first.
+    failing: list[Example]
+
+
+def preview_rule(
+    table: pl.DataFrame, document: Document, mapping: Mapping[str, str] = {}, notation: Notation = Notation()
+) -> Preview:
+    """For the document's first rule."""
+    fields, _ = prepare(table, document, MatchOptions(mapping=mapping, notation=notation))
+    rule = fields.rules[0]
+    size = fields.rows if fields.rows <= WHOLE_UP_TO else max(PAIRS // fields.rows // _cost(fields), FEWEST_SAMPLED)
+    sample = sample_rows(fields.rows, size)
+    profile, firsts = fields.profiles(rule)
+    linker = Linker(fields, with_minimum(rule, LOWEST_SHOWN), document.rules[0].name, focus=firsts[profile[sample]])
+    links = find_links(linker, exhaustive=True)
+    left, right = profile[links.left], profile[links.right]
+    rows, sampled = (np.bincount(codes, minlength=len(firsts)) for codes in (profile, profile[sample]))
+    scale = fields.rows / max(len(sample), 1)
+    from_each_end = sampled[left] * (rows[right] - (left == right)) + (left != right) * sampled[right] * rows[left]
+    pairs = from_each_end * scale / 2
+
+    # Scores are kept rounded, so the scorer itself settles which of those at the very minimum pass.
+    minimum = document.rules[0].min_score
+    passes = links.score >= minimum * 100
+    close = np.flatnonzero(np.abs(links.score - minimum * 100) <= 1)
+    passes[close] = Linker(fields, rule, "").scores(links.left[close], links.right[close]) >= 0
+    matched = np.union1d(left[passes], right[passes])
+    scores = np.where(passes, links.score, np.minimum(links.score, minimum * 100 - 1)).astype(np.int64)
+    counts = np.bincount(scores // 100, pairs, 101)
+
+    def examples(side: np.ndarray) -> list[Example]:
+        shown = np.flatnonzero(side & (pairs > 0))
+        found = []
+        for link in shown[np.argsort(np.abs(links.score[shown] - minimum * 100), kind="stable")[:EXAMPLES]]:
+            a, b = int(links.left[link]), int(links.right[link])
+            b = int(np.flatnonzero(profile == profile[a])[1]) if a == b else b
+            found.append(Example(a, b, explain(fields, a, b)[0]))
+        return found
+
+    histogram = {score: round(counts[score]) for score in range(LOWEST_SHOWN, 101)}
+    matches, matched_rows = round(pairs[passes].sum()), round(sampled[matched].sum() * scale)
+    return Preview(
+        fields.rows, len(sample), minimum, matches, matched_rows, histogram, examples(passes), examples(~passes)
+    )
+
+
+def try_values(
+    document: Document, left: Mapping[str, str], right: Mapping[str, str], notation: Notation = Notation()
+) -> list[RuleScore]:
+    """Score two typed rows, each given as domain to value."""
+    cells = {name: [left.get(name), right.get(name)] for name in needed_domains(document)}
+    table = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
+    return explain(prepare(table, document, MatchOptions(notation=notation))[0], 0, 1)
+
+
+def _cost(fields: Fields) -> int:
+    """A sketch rules out few pairs at so low a minimum where a rule has only a field or two."""
+    return 30 if len(fields.rules[0]) <= 3 else 2
