@@ -143,7 +143,7 @@ def _has_meaning(text: Bytes, at: int, kinds: Bytes) -> bool:
 
 @inner
 def _is_suffix(byte: int) -> bool:
-    return byte == PLUS or byte == MINUS or byte == HASH
+    return (byte == PLUS) | (byte == MINUS) | (byte == HASH)
 
 
 @inner

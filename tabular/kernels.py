@@ -17,6 +17,9 @@ Flags = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 Bits = NDArray[np.uint64]
 
+# Passing every index as 64 bits, and no constant as a literal, spares numba compiling a copy for each kind of caller.
+wide = cast(Callable[[Any], int], np.int64)
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("matchwell"))

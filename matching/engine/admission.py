@@ -8,7 +8,7 @@ from matching.engine.comparers import Values, element_score
 from matching.engine.rules import NEUTRAL, Elements
 from matching.engine.scoring import FAILS, rule_score
 from matching.engine.similarity import Scratch
-from tabular.kernels import Ints, Longs, inner
+from tabular.kernels import Ints, Longs, inner, wide
 
 NONE = -1
 MOST_WITNESSES = 2000  # A newcomer is checked for bridges against this many members, so that huge clusters stay quick.
@@ -116,7 +116,7 @@ def would_bridge(scorer: Scorer, clusters: Clusters, unit: int, sibling: int, cr
 @inner
 def fail_on(scorer: Scorer, unit: int, other: int, fields: int) -> bool:
     """Whether two units pass no rule, and have values that are nothing alike in one of these fields."""
-    values, a, b = scorer.values, np.int64(scorer.rows[unit]), np.int64(scorer.rows[other])
+    values, a, b = scorer.values, wide(scorer.rows[unit]), wide(scorer.rows[other])
     unalike = False
     for element in scorer.elements:
         if fields >> element.field % 63 & 1 and min(values.ids[a, element.field], values.ids[b, element.field]) >= 0:

@@ -44,4 +44,4 @@ def sample_rows(rows: int, size: int) -> Ints:
 
 
 def _pairs(links: Links) -> Longs:
-    return (links.left.astype(np.int64) << 32 | links.right)[links.left != links.right]
+    return np.compress(links.left != links.right, links.left.astype(np.int64) << 32 | links.right)

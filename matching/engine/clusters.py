@@ -7,7 +7,7 @@ import numpy as np
 from matching.engine.admission import NONE, Clusters, Limits, Scorer, cuts_off, is_allowed, would_bridge
 from matching.engine.graph import Graph
 from matching.engine.offers import ANY_DEPTH, EITHER, FREE, SMALL_FAMILY, best_match, list_matches, unpack
-from tabular.kernels import Flags, Ints, Longs, inner, kernel
+from tabular.kernels import Flags, Ints, Longs, inner, kernel, wide
 
 ClusterMode = Literal["bounded", "chained", "overlapping"]
 
@@ -44,13 +44,13 @@ def grow_clusters(job: Job, order: Ints, settled: Flags) -> tuple[Ints, Ints, In
         return members, job.clusters.pivot[members], job.clusters.sibling[members]
     covered, found = np.zeros(len(order), np.bool_), [(NONE, NONE, NONE)]
     for place in range(len(order)):
-        pivot = member = np.int64(order[place])
+        pivot = member = wide(order[place])
         if not covered[pivot]:
-            _place(job, pivot, pivot, np.int64(0))
+            _place(job, pivot, pivot, wide(0))
             _grow(job, pivot)
             while member != NONE:
-                found.append((member, pivot, np.int64(job.clusters.sibling[member])))
-                covered[member], member = True, np.int64(job.clusters.next_member[member])
+                found.append((member, pivot, wide(job.clusters.sibling[member])))
+                covered[member], member = True, wide(job.clusters.next_member[member])
             _release(job, pivot)
     listed = np.empty((3, len(found) - 1), np.int32)
     for place in range(len(found) - 1):
@@ -62,7 +62,7 @@ def grow_clusters(job: Job, order: Ints, settled: Flags) -> tuple[Ints, Ints, In
 def _partition(job: Job, order: Ints, settled: Flags) -> None:
     pivots = job.clusters.pivot
     for place in range(len(order)):
-        unit = np.int64(order[place])
+        unit = wide(order[place])
         if settled[unit] and pivots[unit] == NONE:
             _settle(job, unit)
     # The first round holds a unit back from any row that would cut it off from its best match. The second does not.
@@ -73,31 +73,31 @@ def _partition(job: Job, order: Ints, settled: Flags) -> None:
                 has_limits |= job.limits.gaps[unit, rule] != 0
             job.best[unit] = _best_match(job, unit, EITHER) if careful and has_limits else NONE
         for place in range(len(order)):
-            unit = np.int64(order[place])
+            unit = wide(order[place])
             if pivots[unit] == unit and settled[unit]:
                 _grow(job, unit)
             elif pivots[unit] == NONE and not (_is_outskirts(job, unit) and _join(job, unit)):
-                _place(job, unit, unit, np.int64(0))
+                _place(job, unit, unit, wide(0))
                 if not _grow(job, unit):
                     _release(job, unit)
                     _join(job, unit)
     for place in range(len(order)):
-        unit = np.int64(order[place])
+        unit = wide(order[place])
         if pivots[unit] == NONE:
-            _place(job, unit, unit, np.int64(0))
+            _place(job, unit, unit, wide(0))
 
 
 @inner
 def _settle(job: Job, pivot: int) -> None:
     """Make a cluster of an approved one's units, each with the sibling that the links give it, nearest first."""
     clusters = job.clusters
-    _place(job, pivot, pivot, np.int64(0))
+    _place(job, pivot, pivot, wide(0))
     member = clusters.next_member[pivot]
     while member != NONE:
         clusters.depth[member], member = ANY_DEPTH, clusters.next_member[member]
     depth = 0
     while True:
-        member, waiting, reached = np.int64(clusters.next_member[pivot]), NONE, False
+        member, waiting, reached = wide(clusters.next_member[pivot]), NONE, False
         while member != NONE:
             for place in range(_list_matches(job, member, depth) if clusters.depth[member] == ANY_DEPTH else 0):
                 sibling, rule = unpack(job.offers[place])
@@ -108,7 +108,7 @@ def _settle(job: Job, pivot: int) -> None:
                     reached = True
                     break
             waiting = member if waiting == NONE and clusters.depth[member] == ANY_DEPTH else waiting
-            member = np.int64(clusters.next_member[member])
+            member = wide(clusters.next_member[member])
         if waiting == NONE:
             return
         if not reached:
@@ -125,7 +125,7 @@ def _grow(job: Job, pivot: int) -> bool:
             for place in range(_list_matches(job, member, FREE)):
                 unit, rule = unpack(job.offers[place])
                 grown |= job.clusters.pivot[unit] == NONE and _admit(job, unit, member, rule)
-        member = np.int64(job.clusters.next_member[member])
+        member = wide(job.clusters.next_member[member])
     return grown
 
 
@@ -138,7 +138,7 @@ def _join(job: Job, unit: int) -> bool:
             sibling, rule = unpack(job.offers[place])
             if _admit(job, bound, sibling, rule):
                 return True
-        bound = np.int64(job.limits.next_bound[bound])
+        bound = wide(job.limits.next_bound[bound])
         if bound == unit:
             return False
 
@@ -183,8 +183,8 @@ def _place(job: Job, unit: int, sibling: int, crossed: int) -> None:
         clusters.has_gaps[pivot] |= crossed
         for domain in range(clusters.agreed.shape[1]):
             clusters.agreed[pivot, domain] = max(clusters.agreed[pivot, domain], job.limits.agreeing[bound, domain])
-        _count_free(job, bound, np.int64(-1))
-        bound, sibling, crossed = np.int64(job.limits.next_bound[bound]), unit, 0
+        _count_free(job, bound, wide(-1))
+        bound, sibling, crossed = wide(job.limits.next_bound[bound]), unit, 0
         if bound == unit:
             return
 
@@ -197,8 +197,8 @@ def _release(job: Job, pivot: int) -> None:
         clusters.agreed[pivot, domain] = job.limits.agreeing[pivot, domain]
     while member != NONE:
         clusters.pivot[member] = NONE
-        _count_free(job, member, np.int64(1))
-        member = np.int64(clusters.next_member[member])
+        _count_free(job, member, wide(1))
+        member = wide(clusters.next_member[member])
 
 
 @inner
@@ -210,9 +210,9 @@ def _count_free(job: Job, unit: int, change: int) -> None:
 
 @inner
 def _list_matches(job: Job, unit: int, wanted: int) -> int:
-    return list_matches(job.graph, job.limits, job.clusters, unit, np.int64(wanted), job.offers)
+    return list_matches(job.graph, job.limits, job.clusters, unit, wide(wanted), job.offers)
 
 
 @inner
 def _best_match(job: Job, unit: int, wanted: int) -> int:
-    return best_match(job.graph, job.limits, job.clusters, unit, np.int64(wanted))
+    return best_match(job.graph, job.limits, job.clusters, unit, wide(wanted))

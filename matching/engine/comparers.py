@@ -61,7 +61,7 @@ def best_possible(comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
     elif comparison == JARO:
         best = np.float32(60) + np.float32(20) * (shared / short + shared / long)
     else:
-        best = hundred * ceiling(shared, short + long, may_abbreviate(a, b, shared == short))
+        best = hundred * ceiling(shared, short + long, may_abbreviate(a, b, shared == short))  # type: ignore[arg-type]
     best = best if best > np.float32(FLOOR - 0.01) else zero
     return hundred if max(a, b) >= OPAQUE else best
 

@@ -25,7 +25,8 @@ def key_order(table: pl.DataFrame, key: str | None) -> Ints:
     if by_number and (numbers.diff() > 0).all():
         return np.arange(table.height, dtype=np.int32)
     # Numbers too long for a float tie, and their digits then decide.
-    order = pl.select(pl.arg_sort_by([numbers, keys] if by_number else [keys], maintain_order=True)).to_series()
+    sortable = pl.DataFrame({"number": numbers, "text": keys} if by_number else {"text": keys})
+    order = sortable.select(pl.arg_sort_by(sortable.columns, maintain_order=True)).to_series()
     ordered = keys.gather(order)
     if len(repeats := (ordered == ordered.shift(-1)).arg_true()):
         first, second = order[repeats[0]], order[repeats[0] + 1]

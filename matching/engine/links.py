@@ -55,7 +55,7 @@ class Linker:
         scores = np.concatenate([np.empty(0), *work.map(lambda part: self.scores(firsts[part], firsts[part]), parts)])
         repeated = np.bincount(profile, minlength=len(firsts)) > 1
         self.keep([packed(firsts[repeated], firsts[repeated], scores[repeated])])
-        return firsts[scores != FAILS]
+        return firsts.compress(scores != FAILS)
 
     def scores(self, left: Ints, right: Ints) -> Floats:
         return rule_scores(self.fields.values, self.rule, left, right, self.scratch)
@@ -98,7 +98,7 @@ def packed(left: Ints, right: Ints, scores: Floats) -> Longs:
     passes = scores != FAILS
     left, right = left[passes].astype(np.int64), right[passes].astype(np.int64)
     pairs = np.minimum(left, right) << ROW_BITS | np.maximum(left, right)
-    return pairs << _SCORE_BITS | hundredths(scores[passes])
+    return hundredths(scores[passes]) | np.asarray(pairs << _SCORE_BITS, np.int64)
 
 
 def hundredths(scores: Floats) -> Longs:

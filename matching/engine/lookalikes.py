@@ -10,7 +10,7 @@ from matching.engine.rules import AMOUNT, MONTHS, PREREQUISITE, Elements
 from matching.engine.scoring import FAILS, rule_score
 from matching.engine.similarity import Scratch
 from matching.engine.work import Work, slices
-from tabular.kernels import Floats, Ints, Longs, kernel
+from tabular.kernels import Floats, Ints, Longs, kernel, wide
 
 VISITS = 2000
 CANDIDATES = 64
@@ -53,10 +53,10 @@ def _search(
     found, count = np.empty(CANDIDATES, np.int32), 0
     for query in queries:
         failures = 0
-        for entry in found[: nearest(index, entries, np.int64(query), np.int64(VISITS), probe, found)]:
+        for entry in found[: nearest(index, entries, wide(query), wide(VISITS), probe, found)]:
             if entry == query:
                 continue
-            score = rule_score(values, rule, np.int64(rows[query]), np.int64(rows[entry]), scratch)
+            score = rule_score(values, rule, wide(rows[query]), wide(rows[entry]), scratch)
             if score != FAILS:
                 left[count], right[count], scores[count] = rows[query], rows[entry], score
                 count, failures = count + 1, 0

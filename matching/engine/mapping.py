@@ -22,7 +22,7 @@ def needed_domains(document: Document) -> list[str]:
 
 def suggest_mapping(document: Document, columns: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
     """The user's choices, and for every needed domain that they leave open, the column of its name if there is one."""
-    names = [part.name for part in (*document.domains, *document.composites)]
+    names = [domain.name for domain in document.domains] + [composite.name for composite in document.composites]
     mapping: dict[str, str] = {}
     for typed, column in chosen.items():
         name = find_column(names, typed)
@@ -34,7 +34,7 @@ def suggest_mapping(document: Document, columns: Sequence[str], chosen: Mapping[
 
     needed = needed_domains(document)
     covered = {member for name in mapping for member in document.members(name)}
-    own = {name: column for name in needed if name not in covered and (column := find_column(columns, name))}
+    own = {name: found for name in needed if name not in covered and (found := find_column(columns, name))}
     for composite in document.composites:
         whole = find_column(columns, composite.name)
         wanted = set(composite.domains) & set(needed)
@@ -67,7 +67,7 @@ def resolve_mapping(document: Document, columns: Sequence[str], chosen: Mapping[
 
 def mapped_cells(table: pl.DataFrame, document: Document, mapping: Mapping[str, str]) -> dict[str, pl.Series]:
     """Each needed domain's cells. A composite's column is split, and its last member keeps any extra parts."""
-    cells = {}
+    cells: dict[str, pl.Series] = {}
     for name, column in mapping.items():
         if composite := document.composite(name):
             parts = as_text(table[column]).str.splitn(composite.delimiter, len(composite.domains)).struct.unnest()

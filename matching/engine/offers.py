@@ -1,10 +1,8 @@
 """A unit's matches, best first: by score, then by key, then by rule. Each is one number that sorts that way."""
 
-import numpy as np
-
 from matching.engine.admission import NONE, Clusters, Limits, kept_apart
 from matching.engine.graph import Graph, links_of, units_of
-from tabular.kernels import Longs, inner
+from tabular.kernels import Longs, inner, wide
 
 # Which matches are wanted. Any other number stands for those in a cluster, at most that many links from its pivot.
 FREE, EITHER = -1, -2
@@ -50,7 +48,7 @@ def unpack(offer: int) -> tuple[int, int]:
 
 @inner
 def _pack(score: int, unit: int, rule: int) -> int:
-    return int(((10_000 - np.int64(score)) << 24 | unit) << 16 | rule)
+    return ((10_000 - wide(score)) << 24 | unit) << 16 | rule
 
 
 @inner

@@ -13,7 +13,7 @@ from matching.engine.comparers import EPSILON, Values, best_possible, element_sc
 from matching.engine.marks import ABSENT
 from matching.engine.rules import NEUTRAL, PREREQUISITE, Elements
 from matching.engine.similarity import Scratch
-from tabular.kernels import Floats, Ints, inner, kernel
+from tabular.kernels import Floats, Ints, inner, kernel, wide
 
 FAILS = -1.0
 HOPELESS = np.float32(-1e6)
@@ -35,7 +35,7 @@ def hopeful_margin(element: Any, comparison: int, a: np.uint64, b: np.uint64) ->
 @inner
 def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch) -> float:
     """The score of a pair that passes the rule, or FAILS."""
-    hope = SKETCH_ERROR
+    hope: Any = SKETCH_ERROR
     for element in rule:
         hope += hopeful_margin(
             element, element.comparison, values.marks[a, element.field], values.marks[b, element.field]
@@ -70,7 +70,7 @@ def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch)
 def rule_scores(values: Values, rule: Elements, left: Ints, right: Ints, scratch: Scratch) -> Floats:
     scores = np.empty(len(left))
     for pair in range(len(left)):
-        scores[pair] = rule_score(values, rule, np.int64(left[pair]), np.int64(right[pair]), scratch)
+        scores[pair] = rule_score(values, rule, wide(left[pair]), wide(right[pair]), scratch)
     return scores
 
 

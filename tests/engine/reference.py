@@ -66,7 +66,9 @@ def rule_score(fields, position, a, b, scratch):
     """None where the pair fails. Only each element's own score comes from the engine."""
     written = fields.document.rules[position]
     earned = counted = unknown = evidence = 0
-    for part, score in zip(written.elements, element_scores(fields.values, fields.rules[position], a, b, scratch), strict=True):
+    for part, score in zip(
+        written.elements, element_scores(fields.values, fields.rules[position], a, b, scratch), strict=True
+    ):
         present = int((fields.domains[part.domain].codes[[a, b]] >= 0).sum())
         if part.match == "prerequisite":
             if present < 2 or score < 100:

@@ -130,7 +130,11 @@ def test_reclustering_the_linked_rows_equals_a_new_run(seed, tmp_path):
     decisions = Decisions(decisions.same[:1], decisions.different[:2], decisions.approved[:1])
     affected, members = stored.recluster(decisions.rows(), decisions)
     untouched = stored.members().filter(~pl.col("row").is_in(affected.tolist())).collect()
-    assert pl.concat([untouched, members]).sort("row").equals(match_table(rows, document, options, decisions).members.sort("row"))
+    assert (
+        pl.concat([untouched, members])
+        .sort("row")
+        .equals(match_table(rows, document, options, decisions).members.sort("row"))
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS[:15])
