@@ -10,7 +10,9 @@ ALWAYS_UNPACKED_BYTES = 128 * 1024**2
 ROWS = 20_000_000
 COLUMNS = 16_384
 CELLS = 500_000_000
-SHEET_CELLS = 100_000_000
+SHEET_CELLS = 100_000_000  # Calamine's own limit.
+PADDING_RATIO = 4
+ALWAYS_PADDED_CELLS = 5_000_000
 CELL_CHARACTERS = 1_000_000
 
 
@@ -30,6 +32,12 @@ def check_shape(rows: int, columns: int) -> None:
     for count, limit, what in ((columns, COLUMNS, "columns"), (rows, ROWS, "rows"), (rows * columns, CELLS, "cells")):
         if count > limit:
             raise InputError(f"The table has more than the limit of {limit:,} {what}.")
+
+
+def check_padding(cells: int, characters: int) -> None:
+    """Short rows are filled out to the header's width, which must not turn a small file into a huge table."""
+    if cells > max(ALWAYS_PADDED_CELLS, characters * PADDING_RATIO):
+        raise InputError("Nearly every line has far fewer cells than the header. Check the separator and header row.")
 
 
 def long_cell(place: str) -> InputError:

@@ -1,31 +1,88 @@
-"""The one reader."""
+"""The one reader: a file, a database URL or a data frame becomes a Polars table.
+
+Text files and workbooks give text columns, with null for a blank cell. Typed sources keep their types.
+"""
 
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import polars as pl
 
-from tabular.columns import name_columns
+from tabular import limits
 from tabular.errors import InputError
+from tabular.layout import Kind, Layout, Reading
+from tabular.locations import is_database_url
 from tabular.options import ReadOptions
+from tabular.readers.files import open_file
+from tabular.readers.typed import read_frame, read_parquet
 
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | Any
 
+OPTIONS_OF: dict[Kind, tuple[str, ...]] = {
+    "text": ("separator", "encoding", "header_row", "widths", "quoting"),
+    "workbook": ("sheet", "header_row"),
+    "parquet": (),
+    "database": ("table", "query"),
+    "frame": (),
+}
+KIND_NAMES: dict[Kind, str] = {
+    "text": "a text file",
+    "workbook": "a workbook",
+    "parquet": "a Parquet file",
+    "database": "a database",
+    "frame": "a data frame",
+}
+
 
 def read_table(source: Source, options: ReadOptions = ReadOptions()) -> pl.DataFrame:
-    if not isinstance(source, str | os.PathLike):
-        frame = pl.DataFrame(source)
-    elif not (path := Path(source)).is_file():
-        raise InputError(f"There is no file '{path}'.")
-    elif path.suffix == ".parquet":
-        frame = pl.read_parquet(path)
-    elif path.suffix == ".xlsx":
-        from python_calamine import CalamineWorkbook
+    if is_database_url(source):
+        from tabular.readers.database import read_database
 
-        header, *rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
-        cells = [[str(cell) or None for cell in row] for row in rows]
-        frame = pl.DataFrame(cells, dict.fromkeys(name_columns(map(str, header)), pl.String), orient="row")
-    else:
-        frame = pl.read_csv(path, infer_schema=False)
-    return frame.rename(dict(zip(frame.columns, name_columns(frame.columns), strict=True)))
+        _refuse_foreign_options("database", options)
+        return _within_limits(read_database(source, options))
+    if not isinstance(source, str | os.PathLike):
+        _refuse_foreign_options("frame", options)
+        return _within_limits(read_frame(source))
+    try:
+        return read_file(Path(source), options).frame
+    except InputError as error:
+        raise InputError(f"{os.fspath(source)}: {error}") from error.__cause__
+
+
+def read_file(path: Path, options: ReadOptions = ReadOptions()) -> Reading:
+    """The table, and how it was read. Errors do not name the file."""
+    with open_file(path) as (file, kind):
+        _refuse_foreign_options(kind, options)
+        if kind == "text":
+            from tabular.readers.text import read_text
+
+            frame, layout = read_text(file, options)
+        elif kind == "workbook":
+            from tabular.readers.workbook import read_workbook
+
+            frame, layout = read_workbook(file, options)
+        else:
+            frame, layout = read_parquet(file), Layout(kind)
+    return Reading(_within_limits(frame), layout)
+
+
+def _refuse_foreign_options(kind: Kind, options: ReadOptions) -> None:
+    for name, value in asdict(options).items():
+        if value is not None and name not in OPTIONS_OF[kind]:
+            raise InputError(f"The option --{name.replace('_', '-')} does not apply to {KIND_NAMES[kind]}.")
+
+
+def _within_limits(frame: pl.DataFrame) -> pl.DataFrame:
+    if not frame.width:
+        raise InputError("The table has no columns.")
+    limits.check_shape(*frame.shape)
+    for column in frame:
+        if len(column.name) > limits.CELL_CHARACTERS:
+            raise limits.long_cell("The header")
+        # Bytes are counted far more quickly than characters, and are never fewer.
+        if column.dtype == pl.String and (column.str.len_bytes() > limits.CELL_CHARACTERS).any():
+            for row in (column.str.len_chars() > limits.CELL_CHARACTERS).arg_true():
+                raise limits.long_cell(f"Row {row + 1:,} of column '{column.name[:100]}'")
+    return frame

@@ -1,6 +1,7 @@
 """A column's cells as text, numbers or dates."""
 
 import json
+from decimal import Decimal
 
 import polars as pl
 
@@ -35,6 +36,8 @@ def as_text(series: pl.Series) -> pl.Series:
 def object_as_text(value: object) -> str | None:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     return None if value is None else str(value)
 
 

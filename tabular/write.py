@@ -92,6 +92,7 @@ def refuse_overwrite(outputs: Iterable[object], inputs: Iterable[object]) -> Non
 
 
 def _existing_files(locations: Iterable[object]) -> list[Path]:
+    locations = [item[0] if isinstance(item, tuple) else item for item in locations]  # (source, ReadOptions)
     named = [item for item in locations if isinstance(item, str | os.PathLike) and not is_database_url(item)]
     return [Path(item) for item in named if os.path.exists(item)]  # noqa: PTH110  Path.exists raises on a long name.
 

@@ -1,6 +1,7 @@
 """Writing a workbook in which every cell is exactly its value, and none is a formula."""
 
 import math
+import re
 from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
@@ -19,6 +20,7 @@ SHEET_COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
 _FIRST_DAY = date(1900, 3, 1)  # Spreadsheets disagree about earlier days.
 _BATCH_ROWS = 10_000
+_ESCAPE = re.compile("_x[0-9A-Fa-f]{4}")
 _INSTEAD = "Choose CSV or Parquet instead."
 
 
@@ -33,9 +35,8 @@ def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
     }
 
     def write_text(row: int, column: int, text: str) -> None:
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would take this for its own markup and copy it into the file unescaped.
-            sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+        if pieces := _pieces(text):
+            sheet.write_rich_string(row, column, *pieces)
         else:
             sheet.write_string(row, column, text)
 
@@ -62,6 +63,18 @@ def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
         book.close()
     except FileCreateError as error:
         raise error.args[0] from None
+
+
+def _pieces(text: str) -> list[str] | None:
+    """Runs of rich text, for the rare cell that XlsxWriter would not write faithfully in one piece.
+
+    It takes `<r>…</r>` for its own markup, and misses a lookalike of the `_x000B_` escape that overlaps another.
+    """
+    if "_x" in text and _ESCAPE.search(text):
+        return [piece for piece in re.split("([_x])", text) if piece]
+    if text.startswith("<r>") and text.endswith("</r>"):
+        return [text[0], text[1], text[2:]]
+    return None
 
 
 def _cells(column: pl.Series) -> list[Any]:
