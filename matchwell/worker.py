@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 
+from django.conf import settings
 from django.db import Error, connection
 
 from matchwell.startup import database_errors_explained, start_django
@@ -87,11 +88,19 @@ def _is_migrated() -> bool:
 
 
 def _start_chores(*, alone: bool) -> None:
+    from matching.engine.warm_up import warm_up
     from matching.runs import recover
+
+    def compile_engine() -> None:
+        started = time.monotonic()
+        warm_up()
+        logger.info("The engine is compiled, after %.1f s.", time.monotonic() - started)
 
     recover(alone=alone)  # Before any job is taken, or a worker that is alone would count its own as abandoned.
     connection.close()
     threading.Thread(target=_keep_recovering, daemon=True).start()
+    if settings.WARM_UP:
+        threading.Thread(target=compile_engine, daemon=True).start()
 
 
 def _keep_recovering() -> None:
