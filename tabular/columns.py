@@ -1,5 +1,6 @@
 """Naming a table's columns, and finding one by the name a user gives."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -34,7 +35,9 @@ def list_names(names: list[str]) -> str:
 
 def name_columns(headers: Iterable[str | None]) -> list[str]:
     """Trim the headers, call a blank one `Column 4` after its position, and a second `Name` `Name_2`."""
-    given = [(header or "").replace("\ufeff", "").strip() for header in headers]
+    given = [(header or "").replace("\ufeff", "").replace("\0", "").strip() for header in headers]
+    # Polars would take such a name for a pattern that selects other columns.
+    given = [f"{name}_" if re.fullmatch(r"\*|\^.*\$", name, re.DOTALL) else name for name in given]
     reserved = set(given)
     names: dict[str, None] = {}
     for position, header in enumerate(given, 1):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tabular.errors import InputError
+from tabular.limits import CELL_CHARACTERS
 
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal[".", ","]
@@ -44,8 +45,8 @@ class ReadOptions:
             raise InputError(f"The separator must be one character or one of: {', '.join(SEPARATORS)}.")
         if self.header_row is not None and self.header_row < 0:
             raise InputError("The header row counts from 1; give 0 if the table has no header.")
-        if self.widths is not None and (not self.widths or min(self.widths) < 1):
-            raise InputError("Every column width must be at least 1.")
+        if self.widths is not None and (not self.widths or min(self.widths) < 1 or max(self.widths) > CELL_CHARACTERS):
+            raise InputError(f"Every column width must be at least 1 and at most {CELL_CHARACTERS:,}.")
         if self.widths and separator:
             raise InputError("Give either a separator or column widths, not both.")
         if self.table and self.query:

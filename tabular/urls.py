@@ -7,5 +7,6 @@ urlpatterns = [
     path("", views.list_tables, name="list"),
     path("upload/", views.upload, name="upload"),
     path("<int:pk>/", views.preview, name="preview"),
+    path("<int:pk>/copy/", views.copy, name="copy"),
     path("<int:pk>/delete/", views.delete, name="delete"),
 ]

@@ -1,5 +1,6 @@
 """The pages that list, upload, preview and delete tables."""
 
+from contextlib import suppress
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.contrib import messages
@@ -8,13 +9,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
 
 from tabular import uploads
 from tabular.errors import InputError
-from tabular.forms import UploadForm
+from tabular.forms import ReadingForm, UploadForm
 from tabular.models import Upload
+from tabular.preview import SHOWN_COLUMNS, glance, open_questions, shown_rows
 
 PAGE_ROWS = 50
+PREVIEW_ROWS = 25
 
 
 def list_tables(request: HttpRequest) -> HttpResponse:
@@ -26,7 +30,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
         try:
-            table = uploads.store(form.cleaned_data["file"])
+            table = uploads.store(form.cleaned_data["file"], keep_unreadable=True)
         except InputError as error:
             form.add_error("file", str(error))
         else:
@@ -37,23 +41,62 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
     table = get_object_or_404(Upload.with_unreadable, pk=pk)
-    if request.method == "POST":
-        return redirect(_with_query(_next(request), table=str(pk)) if _next(request) else "tabular:list")
-    return render(request, "tabular/preview.html", {"table": table, "rows": table.head(PAGE_ROWS).rows()})
+    original, users = glance(table), uploads.users(table)
+    form = ReadingForm(table, original, bool(users), request.POST if request.method == "POST" else None)
+    if form.is_valid() and _apply(form, table):
+        if "confirm" in request.POST and not table.problem:
+            return redirect(_with_query(_next(request), table=str(pk)) if _next(request) else "tabular:list")
+        original = glance(table)
+        form = ReadingForm(table, original, bool(users))
+    context = {"table": table, "form": form, "original": original, "users": users, "next": _next(request)}
+    if not table.problem:
+        page = Paginator(range(table.row_count), PREVIEW_ROWS).get_page(request.GET.get("page"))
+        context |= {
+            "page": page,
+            "columns": table.columns[:SHOWN_COLUMNS],
+            "rows": shown_rows(table, (page.number - 1) * PREVIEW_ROWS, PREVIEW_ROWS),
+            "questions": open_questions(table),
+        }
+    return render(request, "tabular/preview.html", context)
+
+
+@require_POST
+def copy(request: HttpRequest, pk: int) -> HttpResponse:
+    table = get_object_or_404(Upload.with_unreadable, pk=pk)
+    try:
+        table = uploads.copy(table)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(_with_query(table.get_absolute_url(), next=_next(request)))
 
 
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     table = get_object_or_404(Upload.with_unreadable, pk=pk)
-    refusal = ""
-    try:
-        if request.method == "POST":
+    if request.method == "POST":
+        with suppress(InputError):  # The page gives the reason.
             uploads.delete(table)
             messages.success(request, f"Deleted “{table}”.")
             return redirect("tabular:list")
-    except InputError as error:
-        refusal = str(error)
-    context = {"object": table, "cancel_url": table.get_absolute_url(), "refusal": refusal}
+    context = {
+        "object": table,
+        "cancel_url": table.get_absolute_url(),
+        "consequence": "The table and the uploaded copy of its file are removed.",
+        "refusal": uploads.refusal(table, "deleted"),
+    }
     return render(request, "confirm_delete.html", context)
+
+
+def _apply(form: ReadingForm, table: Upload) -> bool:
+    try:
+        uploads.reread(table, form.options)
+        uploads.set_notation(table, form.notation)
+    except InputError as error:
+        table.refresh_from_db()
+        form.add_error(None, str(error))
+        return False
+    table.name = form.cleaned_data["name"]
+    table.save(update_fields=["name"])
+    return True
 
 
 def _next(request: HttpRequest) -> str:

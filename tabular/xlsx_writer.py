@@ -1,7 +1,9 @@
 """Writing a workbook in which every cell is exactly its value, and none is a formula."""
 
+import html
 import math
 import re
+import sys
 from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
@@ -20,7 +22,6 @@ SHEET_COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
 _FIRST_DAY = date(1900, 3, 1)  # Spreadsheets disagree about earlier days.
 _BATCH_ROWS = 10_000
-_ESCAPE = re.compile("_x[0-9A-Fa-f]{4}")
 _INSTEAD = "Choose CSV or Parquet instead."
 
 
@@ -29,16 +30,14 @@ def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
     # Rows are spooled beside the output, so that a failed write leaves nothing in the system's temporary folder.
     book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     sheet = book.add_worksheet()
+    sheet.xls_strmax = sys.maxsize  # Lengths are checked above; it would count markup, and cut the cell short.
     formats = {
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
     }
 
     def write_text(row: int, column: int, text: str) -> None:
-        if pieces := _pieces(text):
-            sheet.write_rich_string(row, column, *pieces)
-        else:
-            sheet.write_string(row, column, text)
+        sheet.write_string(row, column, _as_runs(text) if "_x" in text or "<r>" in text else text)
 
     writers: dict[type, Callable[[int, int, Any], object]] = {
         str: write_text,
@@ -65,16 +64,15 @@ def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
         raise error.args[0] from None
 
 
-def _pieces(text: str) -> list[str] | None:
-    """Runs of rich text, for the rare cell that XlsxWriter would not write faithfully in one piece.
+def _as_runs(text: str) -> str:
+    """Rich-text markup, which XlsxWriter copies as it stands, for text that it would not write faithfully.
 
-    It takes `<r>…</r>` for its own markup, and misses a lookalike of the `_x000B_` escape that overlaps another.
+    It would take `<r>…</r>` for such markup, and misses a lookalike of the `_x000B_` escape that overlaps another.
     """
-    if "_x" in text and _ESCAPE.search(text):
-        return [piece for piece in re.split("([_x])", text) if piece]
-    if text.startswith("<r>") and text.endswith("</r>"):
-        return [text[0], text[1], text[2:]]
-    return None
+    pieces = re.split("(?<=_)(?=x[0-9A-Fa-f]{4})", text)
+    if len(pieces) == 1 and not text.startswith("<r>"):
+        return text
+    return "".join(f'<r><t xml:space="preserve">{html.escape(piece)}</t></r>' for piece in pieces)
 
 
 def _cells(column: pl.Series) -> list[Any]:

@@ -10,17 +10,17 @@ _WINDOW_BYTES = 64 * 1024
 _ADVICE = "Give its encoding (--encoding), or save it as UTF-8."
 
 
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+def to_utf8(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[bytes, str]:
     """The text without a byte-order mark, and its encoding. UTF-8 is passed on unchecked: parsing it checks it."""
     encoding = _known(encoding) if encoding else _detect(data)
     if encoding in ("utf-8", "utf-8-sig"):
         return data.removeprefix(codecs.BOM_UTF8), "utf-8"
-    return decode(data, encoding).removeprefix("\ufeff").encode(errors="replace"), encoding
+    return decode(data, encoding, errors).removeprefix("\ufeff").encode(errors="replace"), encoding
 
 
-def decode(data: bytes, encoding: str = "utf-8") -> str:
+def decode(data: bytes, encoding: str = "utf-8", errors: str = "strict") -> str:
     try:
-        return data.decode(encoding)
+        return data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
         raise InputError(f"Line {line:,} is not valid {encoding.upper()} text. {_ADVICE}") from None

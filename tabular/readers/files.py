@@ -1,13 +1,13 @@
 """Opening a file, and telling its kind by its content: names such as `export.xls` often lie."""
 
 import gzip
+import io
 import os
 import stat
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
@@ -22,8 +22,8 @@ _PARQUET = b"PAR1\x15"
 
 
 @contextmanager
-def open_file(path: Path) -> Iterator[tuple[IO[bytes], Kind]]:
-    """The file's unpacked content, ready to be read from its start."""
+def open_file(path: Path, text_bytes: int | None = None) -> Iterator[tuple[IO[bytes], Kind]]:
+    """The file's unpacked content, ready to be read from its start. Packed text may be cut to `text_bytes`."""
     try:
         with ExitStack() as stack:
             file: IO[bytes]
@@ -33,8 +33,13 @@ def open_file(path: Path) -> Iterator[tuple[IO[bytes], Kind]]:
             if not stat.S_ISREG(status.st_mode):  # A pipe can be read only once.
                 file = _copy(opened, stack.enter_context(tempfile.TemporaryFile()), limits.FILE_BYTES)
             if peek(file, 2) == _GZIP:
-                size = size_of(file)
-                file = _copy(gzip.GzipFile(fileobj=file), stack.enter_context(tempfile.TemporaryFile()), size)
+                size, packed = size_of(file), gzip.GzipFile(fileobj=file)
+                start = io.BytesIO(packed.read(text_bytes or 0))
+                if text_bytes and _kind(start) == "text":
+                    file = start
+                else:
+                    packed.seek(0)
+                    file = _copy(packed, stack.enter_context(tempfile.TemporaryFile()), size)
             yield file, _kind(file)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError("The file is damaged or incomplete, and cannot be unpacked.") from error
@@ -57,7 +62,7 @@ def size_of(file: IO[bytes]) -> int:
     return size
 
 
-def _copy(source: BufferedIOBase, target: IO[bytes], packed_size: int) -> IO[bytes]:
+def _copy(source: io.BufferedIOBase, target: IO[bytes], packed_size: int) -> IO[bytes]:
     # To disk, so that refusing a file that unpacks too far costs no memory.
     while block := source.read(BLOCK_BYTES):
         limits.check_unpacked_size(target.tell() + len(block), packed_size)
