@@ -1,9 +1,7 @@
 """Writing a workbook in which every cell is exactly its value, and none is a formula."""
 
-import html
 import math
 import re
-import sys
 from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
@@ -13,6 +11,7 @@ from typing import Any
 import polars as pl
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
 
 from tabular.errors import InputError
 from tabular.values import as_text
@@ -22,25 +21,29 @@ SHEET_COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
 _FIRST_DAY = date(1900, 3, 1)  # Spreadsheets disagree about earlier days.
 _BATCH_ROWS = 10_000
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _INSTEAD = "Choose CSV or Parquet instead."
+
+
+class _Sheet(Worksheet):  # type: ignore[misc]
+    @staticmethod
+    def _escape_control_characters(value: object) -> str:
+        # XlsxWriter's own misses a lookalike of an escape that overlaps another, as in `_x0041_x0042_`.
+        return _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
 
 
 def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
     _check_fits(frame)
     # Rows are spooled beside the output, so that a failed write leaves nothing in the system's temporary folder.
     book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
-    sheet = book.add_worksheet()
-    sheet.xls_strmax = sys.maxsize  # Lengths are checked above; it would count markup, and cut the cell short.
+    sheet = book.add_worksheet(worksheet_class=_Sheet)
     formats = {
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
     }
 
-    def write_text(row: int, column: int, text: str) -> None:
-        sheet.write_string(row, column, _as_runs(text) if "_x" in text or "<r>" in text else text)
-
     writers: dict[type, Callable[[int, int, Any], object]] = {
-        str: write_text,
+        str: sheet.write_string,
         bool: sheet.write_boolean,
         float: sheet.write_number,
         date: lambda row, column, day: sheet.write_datetime(row, column, day, formats[date]),
@@ -51,7 +54,7 @@ def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
     for position, column in enumerate(frame.head(200)):
         longest = max(len(text or "") for text in [column.name, *as_text(column)])
         sheet.set_column(position, position, min(longest, 50) + 3)
-        write_text(0, position, column.name)
+        sheet.write_string(0, position, column.name)
     for start in range(0, frame.height, _BATCH_ROWS):
         rows = zip(*map(_cells, frame.slice(start, _BATCH_ROWS)), strict=True)
         for row, cells in enumerate(rows, start + 1):
@@ -62,17 +65,6 @@ def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
         book.close()
     except FileCreateError as error:
         raise error.args[0] from None
-
-
-def _as_runs(text: str) -> str:
-    """Rich-text markup, which XlsxWriter copies as it stands, for text that it would not write faithfully.
-
-    It would take `<r>…</r>` for such markup, and misses a lookalike of the `_x000B_` escape that overlaps another.
-    """
-    pieces = re.split("(?<=_)(?=x[0-9A-Fa-f]{4})", text)
-    if len(pieces) == 1 and not text.startswith("<r>"):
-        return text
-    return "".join(f'<r><t xml:space="preserve">{html.escape(piece)}</t></r>' for piece in pieces)
 
 
 def _cells(column: pl.Series) -> list[Any]:
@@ -107,10 +99,17 @@ def _check_fits(frame: pl.DataFrame) -> None:
     for column in frame:
         if column.dtype.is_numeric() or column.dtype.is_temporal():
             continue
-        too_long = (as_text(column).str.len_chars() > CELL_CHARACTERS).arg_true()
-        if len(too_long) or len(column.name) > CELL_CHARACTERS:
+        too_long = _too_long(as_text(column))
+        if len(too_long) or len(_too_long(pl.Series([column.name]))):
             place = f"Row {too_long[0] + 1:,}" if len(too_long) else "The header"
             raise InputError(
                 f"{place} of column '{column.name[:100]}' is longer than the {CELL_CHARACTERS:,} characters "
                 f"that a workbook's cell holds. {_INSTEAD}"
             )
+
+
+def _too_long(texts: pl.Series) -> pl.Series:
+    """Their positions. Excel counts UTF-16 units, so an emoji is two characters."""
+    places = (texts.str.len_bytes() > CELL_CHARACTERS).arg_true()
+    long = texts.gather(places)
+    return places.filter(long.str.len_chars() + long.str.count_matches(r"[^\x00-\uffff]") > CELL_CHARACTERS)

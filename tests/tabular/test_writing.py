@@ -71,6 +71,7 @@ def test_a_workbook_keeps_types_where_it_can_hold_them_exactly(tmp_path):
     ("frame", "message"),
     [
         (pl.select(a=pl.int_range(1_048_576)), "a sheet holds only 1,048,575"),
+        (pl.DataFrame({"a": ["é" * 32_767, "👍" * 16_384]}), "Row 2 of column 'a' is longer"),
         (pl.DataFrame({"a": ["x", "x" * 32_768]}), "Row 2 of column 'a' is longer"),
     ],
 )
