@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from matchwell.api.group import group as group
+    from matchwell.api.lookup import lookup as lookup
+    from matchwell.api.lookup import lookup_index as lookup_index
     from matchwell.api.match import match as match
     from tabular.errors import InputError as InputError
     from tabular.options import Notation as Notation
@@ -13,6 +16,9 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that the server and `--help` start without the engine.
 _HOMES = {
     "match": "matchwell.api.match",
+    "lookup": "matchwell.api.lookup",
+    "lookup_index": "matchwell.api.lookup",
+    "group": "matchwell.api.group",
     "InputError": "tabular.errors",
     "Notation": "tabular.options",
     "ReadOptions": "tabular.options",

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matching.engine.texts import Texts
-from tabular.kernels import Ints, Longs, inner, kernel
+from tabular.kernels import Ints, Longs, inner, kernel, wide
 
 MOST_GRAMS = 512  # For one entry.
 USUAL_GRAMS = 64  # Where entries have more on average, only a fixed share of all grams is indexed.
@@ -81,8 +81,8 @@ def nearest(index: GramIndex, queries: Entries, query: int, visits: int, probe: 
             continue
         if size > visits and touched > 1:
             break
-        weight = np.uint16(1 + 4 * np.log2(index.size / size + 1))
-        start = np.int64(index.starts[bucket])
+        weight = int(1 + 4 * np.log2(index.size / size + 1))
+        start = wide(index.starts[bucket])
         for entry in index.entries[start : start + min(size, visits)]:
             visited[touched] = entry
             touched += shared[np.uint32(entry)] == 0

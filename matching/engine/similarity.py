@@ -1,6 +1,6 @@
 """The text comparer: pair up two values' words, forgiving typos, order, joins, initials and abbreviations.
 
-Similarity is the share of both values' weight that the pairing accounts for. No step credits a letter that the other
+Similarity is the share of both values' letters that the pairing accounts for. No step credits a letter that the other
 value lacks with more than 1 - LEFT_OUT, which is what lets `ceiling` rule most pairs out without comparing them.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from matching.engine.edits import SCRATCH, edit_distance, shared_letters
 from matching.engine.texts import MAX_LETTERS, Letters, Texts, is_alphabetic, span
-from tabular.kernels import Bits, Floats, Ints, inner
+from tabular.kernels import Bits, Floats, Ints, Longs, inner
 
 LEFT_OUT = 0.4  # What a letter costs when an abbreviation leaves it out. Any other lost letter costs 1.
 BEST_ABBREVIATION = 0.85
@@ -41,7 +41,7 @@ def new_scratch() -> Scratch:
 
 @inner
 def ceiling(shared: float, total: float, may_abbreviate: bool) -> float:
-    """The most that two unweighted values can score, with `total` letters between them and `shared` in common."""
+    """The most that two values can score, with `total` letters between them and `shared` in common."""
     lost = np.float32(1) - np.float32(2) * shared / total
     return np.float32(1) - lost * (np.float32(LEFT_OUT) if may_abbreviate else np.float32(1))  # type: ignore[return-value]
 
@@ -53,13 +53,22 @@ def similarity(texts: Texts, a: int, b: int, needed: float, scratch: Scratch) ->
         a, b = b, a
     (a_at, a_end), (b_at, b_end) = span(texts, a), span(texts, b)
     several = texts.first_word[a + 1] - texts.first_word[a] + texts.first_word[b + 1] - texts.first_word[b] > 2
-    if several and needed > 1 - LEFT_OUT and not len(texts.weights):
+    if several and needed > 1 - LEFT_OUT:
         shared = shared_letters(texts.letters, a_at, a_end, b_at, b_end, scratch.bits)
         if ceiling(shared, a_end - a_at + b_end - b_at, True) < needed - 1e-4:
             return 0.0
-    by_words, total, heaviest_letter = _pair_words(texts, a, b, scratch)
+    pair_words(texts, a, b, scratch)
+    earned, all_equal = 0.0, True
+    for side, value in enumerate((a, b)):
+        for word in range(texts.first_word[value], texts.first_word[value + 1]):
+            credit = scratch.credit[side, word - texts.first_word[value]]
+            earned += (texts.word_at[word + 1] - texts.word_at[word]) * credit
+            all_equal &= credit == 1
+    total = a_end - a_at + b_end - b_at
+    by_words = earned / total * in_order(scratch, texts.first_word[a + 1] - texts.first_word[a])
     # Read as one word, the values show what pairing misses: a misplaced space, and words too mangled to pair.
-    whole = 1 - _lost_letters(texts.letters, a_at, a_end, b_at, b_end, scratch.bits) * heaviest_letter / total
+    lost = lost_letters(texts.letters, a_at, a_end, b_at, b_end, scratch.bits)
+    whole = 0.0 if all_equal and lost else 1 - lost / total
     return min(max(by_words, whole * (JOINED if several else 1)), UNEQUAL)
 
 
@@ -81,8 +90,8 @@ def comes_first(texts: Texts, a: int, b: int) -> bool:
 
 
 @inner
-def _pair_words(texts: Texts, a: int, b: int, scratch: Scratch) -> tuple[float, float, float]:
-    """The pairing's score, the weight of both values, and the most that a letter of an unequal word weighs."""
+def pair_words(texts: Texts, a: int, b: int, scratch: Scratch) -> None:
+    """Write each word's partner and credit into the scratch, those of `a` as side 0."""
     a_at = texts.word_at[texts.first_word[a] : texts.first_word[a + 1] + 1]
     b_at = texts.word_at[texts.first_word[b] : texts.first_word[b + 1] + 1]
     a_words, b_words = len(a_at) - 1, len(b_at) - 1
@@ -119,24 +128,19 @@ def _pair_words(texts: Texts, a: int, b: int, scratch: Scratch) -> tuple[float, 
         for other in range(first, first + others):
             partner[1, other], credit[1, other] = best, credit[0, best]
 
-    earned = total = heaviest_letter = 0.0
-    for side, value in enumerate((a, b)):
-        for word in range(texts.first_word[value], texts.first_word[value + 1]):
-            size = texts.word_at[word + 1] - texts.word_at[word]
-            weight = texts.weights[word] if len(texts.weights) else size
-            share = credit[side, word - texts.first_word[value]]
-            earned, total = earned + weight * share, total + weight
-            if share < 1:
-                heaviest_letter = max(heaviest_letter, weight / size)
+
+@inner
+def in_order(scratch: Scratch, a_words: int) -> float:
+    """What is left of a score after the breaks in word order that the last pairing needed."""
     breaks, previous = 0, 0
     for word in range(a_words):
-        if partner[0, word] != FREE:
-            breaks, previous = breaks + (partner[0, word] < previous), partner[0, word]
-    return earned / total * (1 - REORDERED * min(breaks, 5)), total, heaviest_letter or total
+        if scratch.partner[0, word] != FREE:
+            breaks, previous = breaks + (scratch.partner[0, word] < previous), scratch.partner[0, word]
+    return 1 - REORDERED * min(breaks, 5)
 
 
 @inner
-def _make_offer(letters: Letters, a_at: Ints, b_at: Ints, word: int, scratch: Scratch) -> None:
+def _make_offer(letters: Letters, a_at: Longs, b_at: Longs, word: int, scratch: Scratch) -> None:
     """Find the best pairing that starts at this word: one word to one, one to several, or several to one."""
     best, size, first, others = 0.0, 0, 0, 0
     a_run = _free_run(scratch.partner[0], word, len(a_at) - 1)
@@ -168,12 +172,12 @@ def _word_to_word(letters: Letters, a: int, a_end: int, b: int, b_end: int, bits
     short, long = a_end - a, b_end - b
     score = _abbreviated(short, long) if _abbreviates(letters, a, a_end, b, b_end) else 0.0
     if 2 * short >= max(score, UNRELATED) * (short + long):
-        score = max(score, 1 - _lost_letters(letters, a, a_end, b, b_end, bits) / (short + long))
+        score = max(score, 1 - lost_letters(letters, a, a_end, b, b_end, bits) / (short + long))
     return score
 
 
 @inner
-def _word_to_words(letters: Letters, a: int, a_end: int, b_at: Ints, bits: Bits) -> tuple[float, int]:
+def _word_to_words(letters: Letters, a: int, a_end: int, b_at: Longs, bits: Bits) -> tuple[float, int]:
     """How well a word stands for the first few of these words, joined or as their initials, and for how many."""
     size, best, count = a_end - a, 0.0, 0
     for words in range(2, len(b_at)):
@@ -181,7 +185,7 @@ def _word_to_words(letters: Letters, a: int, a_end: int, b_at: Ints, bits: Bits)
         if joined > size + 1:
             break
         if joined >= size - 1:
-            score = JOINED * (1 - _lost_letters(letters, a, a_end, b_at[0], b_at[words], bits) / (size + joined))
+            score = JOINED * (1 - lost_letters(letters, a, a_end, b_at[0], b_at[words], bits) / (size + joined))
             if score > max(best, 0.75):
                 best, count = score, words
     initial = a
@@ -223,7 +227,7 @@ def _abbreviated(short: int, long: int) -> float:
 
 
 @inner
-def _lost_letters(letters: Letters, a: int, a_end: int, b: int, b_end: int, bits: Bits) -> int:
+def lost_letters(letters: Letters, a: int, a_end: int, b: int, b_end: int, bits: Bits) -> int:
     """A letter added or dropped is lost to one of the two; any other typo loses a letter of each."""
     return 2 * edit_distance(letters, a, a_end, b, b_end, bits) - abs(a_end - a - (b_end - b))
 

@@ -11,7 +11,6 @@ from tabular.distinct import utf8
 from tabular.kernels import Bytes, Ints, Longs, inner, kernel
 
 Letters = NDArray[np.uint16]
-Weights = NDArray[np.float32]
 
 ALPHABET = 1 << 16
 MAX_LETTERS = 4096  # Comparing costs the square of the length, so longer values are compared by their start.
@@ -26,11 +25,10 @@ class Texts(NamedTuple):
     letters: Letters
     word_at: Longs
     first_word: Ints
-    weights: Weights  # One for each word, or none at all: then a word weighs as much as its letters.
 
 
 def pack(values: pl.Series) -> Texts:
-    return Texts(*_pack(*utf8(values)), np.empty(0, np.float32))
+    return Texts(*_pack(*utf8(values)))
 
 
 def join(parts: Sequence[Texts]) -> Texts:
@@ -43,7 +41,6 @@ def join(parts: Sequence[Texts]) -> Texts:
         np.concatenate([part.letters for part in parts]),
         np.concatenate([*word_at, letters_before[-1:]]),
         np.concatenate([*first_word, words_before[-1:]]),
-        np.concatenate([part.weights for part in parts]),
     )
 
 

@@ -1,0 +1,52 @@
+"""A reviewer's corrections: lines of `left`, `right` and `decision`, which name rows by their values or their keys."""
+
+import polars as pl
+
+from kb.words import words
+from matching.engine.fuzzy.options import Comparison
+from matching.engine.fuzzy.sides import spelling_of
+from tabular.columns import require_column
+from tabular.errors import InputError
+from tabular.values import as_text
+
+BETWEEN_COLUMNS = " | "
+
+
+def labels(table: pl.DataFrame, columns: list[str]) -> pl.Series:
+    """How a decision names each row: by its compared cells, the fuzzy ones first."""
+    cells = [as_text(table[column]).fill_null("") for column in columns]
+    return pl.select(pl.concat_str(cells, separator=BETWEEN_COLUMNS).alias("value")).to_series()
+
+
+def plain(names: pl.Series, comparison: Comparison) -> pl.Series:
+    """Labels as they are matched, so that a correction holds for a value in any letter case."""
+    several = len(comparison.columns) > 1
+    return words(names.str.replace_all("|", " ǀ ", literal=True) if several else names, spelling_of(comparison))
+
+
+def keys(table: pl.DataFrame, key: str, what: str) -> pl.Series:
+    values = as_text(table[require_column(table.columns, key, what)]).str.strip_chars()
+    repeated = (values.is_duplicated() & values.is_not_null()).arg_true()
+    if len(repeated):
+        first, second = (values == values[repeated[0]]).arg_true()[:2]
+        raise InputError(f"The {what}'s key '{values[first]}' occurs twice, in rows {first + 1:,} and {second + 1:,}.")
+    return values
+
+
+def read_lines(decisions: pl.DataFrame) -> pl.DataFrame:
+    """`line` counts from 1, and `same` is true or false."""
+    names = ("left", "right", "decision")
+    cells = {name: as_text(decisions[require_column(decisions.columns, name, "table of decisions")]) for name in names}
+    lines = pl.DataFrame(cells).fill_null("").with_row_index("line", 1)
+    lines = lines.with_columns(pl.col("decision").str.strip_chars().str.to_lowercase())
+    blanks = pl.sum_horizontal(pl.col(names).str.strip_chars() == "")
+    lines = lines.filter(blanks < len(names))
+    for line, _, _, decision in lines.filter(~pl.col("decision").is_in(["same", "different"])).head(1).rows():
+        raise InputError(f"Decision {line:,} is '{decision}'; it must be 'same' or 'different'.")
+    for line in lines.filter(blanks > 0)["line"].head(1):
+        raise InputError(f"Decision {line:,} needs both a left and a right value.")
+    return lines.select("line", "left", "right", same=pl.col("decision") == "same")
+
+
+def contradiction(left: str, right: str) -> InputError:
+    return InputError(f"The decisions make '{left}' and '{right}' both the same and different. Remove one of them.")

@@ -1,0 +1,112 @@
+"""A reference table made ready for lookups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from matching.engine.fuzzy.compare import Scales, Side
+from matching.engine.fuzzy.confidence import confidences
+from matching.engine.fuzzy.options import Comparison
+from matching.engine.fuzzy.search import NONE, Aim, compare, search
+from matching.engine.fuzzy.sides import Reference, prepare_input, prepare_reference, sorted_order
+from matching.engine.grams import GramIndex
+from matching.engine.work import Work
+from tabular.errors import InputError
+from tabular.kernels import Floats, Ints, Longs
+from tabular.options import Notation
+from tabular.values import as_text
+
+SIMILARITY, CONFIDENCE = "_Similarity", "_Confidence"
+
+
+@dataclass(frozen=True)
+class Index:
+    """It never changes, so threads can share it."""
+
+    table: pl.DataFrame
+    comparison: Comparison
+    notation: Notation
+    reference: Reference
+    grams: GramIndex
+    row_starts: Longs  # Distinct row d stands for the table's rows[row_starts[d] : row_starts[d + 1]].
+    rows: Ints
+
+    @property
+    def scales(self) -> Scales:
+        return self.reference.scales(self.comparison)
+
+    def prepare(self, table: pl.DataFrame, notation: Notation) -> tuple[Side, Ints]:
+        return prepare_input(table, self.comparison, notation, self.reference)
+
+
+def build_index(
+    table: pl.DataFrame, comparison: Comparison, notation: Notation = Notation(), work: Work = Work()
+) -> Index:
+    comparison = comparison.in_reference(table.columns)
+    if table.is_empty():
+        raise InputError("The reference has no rows, so there is nothing to look up in.")
+    reference, grams = prepare_reference(table, comparison, notation, work.part(0, 1, "Indexing the reference"))
+    if not any(map(len, reference.values[:-1])):
+        raise InputError(f"The reference's column '{comparison.fuzzy[0].reference_name}' is blank in every row.")
+    counts = np.bincount(reference.distinct_row)
+    rows = _rows_in_order(table, reference.distinct_row, counts)
+    return Index(table, comparison, notation, reference, grams, np.concatenate([[0], np.cumsum(counts)]), rows)
+
+
+def find_matches(
+    index: Index, table: pl.DataFrame, aim: Aim, notation: Notation, share: float | None, work: Work
+) -> tuple[pl.DataFrame, float]:
+    """Each row's best matches, however poor, in order; and the share of unequal rows taken to have a match."""
+    side, distinct_row = index.prepare(table, notation)
+    found = search(side, index.reference.side, index.grams, index.scales, aim, work.part(0.05, 0.95))
+    confidence = confidences(found)
+    share = 0.5
+
+    # A distinct row of the reference stands for all its copies, which share its confidence.
+    copies = (index.row_starts[found.rows + 1] - index.row_starts[found.rows]) * (found.rows != NONE)
+    taken = np.clip(aim.wanted - (np.cumsum(copies, axis=1) - copies), 0, copies)
+    row, rank = np.nonzero(taken)
+    other = found.rows[row, rank]
+    similarity = found.similarities[row, rank]
+    if len(index.comparison.fuzzy) == 1:
+        columns = similarity[:, None]
+    else:
+        columns = compare(side, row.astype(np.int32), index.reference.side, other, index.scales, work.part(0.95, 1))[1]
+    confidence = np.floor(confidence[row, rank] / copies[row, rank] * 10_000) / 10_000
+    pair, copy = _repeated(taken[row, rank])
+    counts = taken.sum(axis=1)
+    input_row, place = _repeated(counts[distinct_row])
+    at = (np.cumsum(counts) - counts)[distinct_row[input_row]] + place
+    pair, reference_row = pair[at], index.rows[index.row_starts[other[pair[at]]] + copy[at]]
+    return as_matches(index, input_row, reference_row, similarity[pair], confidence[pair], columns[pair]), share
+
+
+def as_matches(
+    index: Index, rows: Longs, reference_rows: Ints, similarity: Floats, confidence: Floats, columns: Floats
+) -> pl.DataFrame:
+    places = {"row": rows.astype(np.uint32), "reference_row": reference_rows.astype(np.uint32)}
+    by_column = dict(zip(similarity_columns(index.comparison), columns.T, strict=True))
+    return pl.DataFrame({**places, SIMILARITY: similarity, CONFIDENCE: confidence, **by_column})
+
+
+def similarity_columns(comparison: Comparison) -> Sequence[str]:
+    return [f"{SIMILARITY}_{each.column}" for each in comparison.fuzzy]
+
+
+def _repeated(counts: Longs) -> tuple[Longs, Longs]:
+    """Each place as often as its count says, and which of those times it is."""
+    places = np.repeat(np.arange(len(counts)), counts)
+    return places, np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
+
+
+def _rows_in_order(table: pl.DataFrame, distinct_row: Ints, counts: Longs) -> Ints:
+    """Rows that are equal where compared go by their other cells, so that the table's order decides nothing."""
+    rows = np.empty(len(table), np.int32)
+    is_copy = counts[distinct_row] > 1
+    rows[(np.cumsum(counts) - counts)[distinct_row[~is_copy]]] = np.flatnonzero(~is_copy)
+    if len(copies := np.flatnonzero(is_copy)):
+        cells = [each if each.dtype.is_numeric() else as_text(each) for each in table[copies]]
+        rows[np.repeat(counts > 1, counts)] = copies[sorted_order([distinct_row[copies], *cells])]
+    return rows

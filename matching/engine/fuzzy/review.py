@@ -1,0 +1,81 @@
+"""Apply a reviewer's decisions to a lookup: `same` names a row's match, and `different` rules one out."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from matching.engine.fuzzy.decisions import contradiction, keys, labels, plain, read_lines
+from matching.engine.fuzzy.index import CONFIDENCE, Index, as_matches, find_matches
+from matching.engine.fuzzy.lookup import REVIEWED, Lookup
+from matching.engine.fuzzy.search import Aim, compare
+from matching.engine.work import Work
+from tabular.options import Notation
+
+
+def review(
+    result: Lookup,
+    index: Index,
+    decisions: pl.DataFrame,
+    *,
+    key: str | None = None,
+    reference_key: str | None = None,
+    exhaustive: bool = False,
+    notation: Notation = Notation(),
+) -> Lookup:
+    """Apply all decisions to a result that has had none. Only the rows that they name are looked up again."""
+    index = replace(index, comparison=index.comparison.in_input(result.table.columns))
+    lines = read_lines(decisions)
+    columns = index.comparison.columns
+    left = _named(lines, "left", result.table, [each.column for each in columns], key, index, "input")
+    right = _named(
+        lines, "right", index.table, [each.reference_name for each in columns], reference_key, index, "reference"
+    )
+    pairs = lines.join(left, on="line").join(right.rename({"row": "reference_row"}), on="line")
+    clashes = pairs.filter(pl.col("same").n_unique().over("row", "reference_row") > 1).sort("line")
+    if len(clashes):
+        raise contradiction(clashes["left"][0], clashes["right"][0])
+
+    rows = pairs["row"].unique().sort()
+    decided = result.table[rows]
+    pairs = pairs.with_columns(rows.search_sorted(pairs["row"]).alias("row"))
+    most = int(np.bincount(pairs["row"].to_numpy(), minlength=1).max())
+    aim = Aim(result.cut.top + most, exhaustive)
+    others, _ = find_matches(index, decided, aim, notation, result.match_share, Work())
+    chosen = _chosen(pairs.filter("same"), decided, index, notation)
+    others = others.join(pairs, on=["row", "reference_row"], how="anti", maintain_order="left")
+    overruled = pl.col("row").is_in(chosen["row"].implode())
+    others = others.with_columns(pl.when(overruled).then(0.0).otherwise(CONFIDENCE).alias(CONFIDENCE))
+    revised = pl.concat([chosen, others], how="diagonal").filter(pl.int_range(pl.len()).over("row") < result.cut.top)
+    untouched = result.matches.filter(~pl.col("row").is_in(rows.implode()))
+    matches = pl.concat([untouched, revised.with_columns(row=rows.gather(revised["row"]))], how="diagonal")
+    matches = matches.sort("row", maintain_order=True).with_columns(pl.col(REVIEWED).fill_null(False))
+    return replace(result, matches=matches, unused_decisions=len(lines) - pairs["line"].n_unique())
+
+
+def _named(
+    lines: pl.DataFrame, side: str, table: pl.DataFrame, columns: list[str], key: str | None, index: Index, what: str
+) -> pl.DataFrame:
+    """Each `line` with every `row` that one of its sides names."""
+    if key is not None:
+        names, wanted = keys(table, key, what), lines[side].str.strip_chars()
+    else:
+        names, wanted = (plain(each, index.comparison) for each in (labels(table, columns), lines[side]))
+    rows = pl.DataFrame({"name": names}).with_row_index("row").filter(pl.col("name") != "")
+    return lines.select("line", name=wanted).join(rows, on="name").drop("name")
+
+
+def _chosen(pairs: pl.DataFrame, table: pl.DataFrame, index: Index, notation: Notation) -> pl.DataFrame:
+    """One match for each row. A later decision replaces an earlier one, and of equal rows the usual one is taken."""
+    places = np.argsort(index.rows)[pairs["reference_row"].to_numpy()]
+    pairs = pairs.with_columns(place=places).sort("line", "place", descending=[True, False])
+    pairs = pairs.unique("row", keep="first", maintain_order=True)
+    rows, others = pairs["row"].to_numpy(), pairs["reference_row"].to_numpy()
+    side, distinct_row = index.prepare(table, notation)
+    reference = index.reference
+    similarity, columns, _ = compare(
+        side, distinct_row[rows], reference.side, reference.distinct_row[others], index.scales
+    )
+    return as_matches(index, rows, others, similarity, np.ones(len(rows)), columns).with_columns(
+        pl.lit(True).alias(REVIEWED)
+    )

@@ -1,0 +1,173 @@
+"""Find each row's most similar rows of a reference."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from matching.engine.fuzzy.compare import BLANK, EVIDENCE, FAILS, Bench, Scales, Side, new_bench, row_similarity
+from matching.engine.fuzzy.sketches import overlap
+from matching.engine.grams import Entries, GramIndex, Probe, nearest, new_probe
+from matching.engine.texts import Texts
+from matching.engine.work import Work, slices
+from tabular.kernels import Floats, Ints, Longs, inner, kernel, wide
+
+NONE = -1
+COMPARE_ALL_UP_TO = 64
+RIVALS = 5  # The fewest rows that are kept for each row, so that confidence can weigh the runners-up.
+GOOD_ENOUGH = 0.8  # Matches like this end the search.
+SMALL = 20_000
+
+# Each round: index entries to visit, candidates to order by their sketches, and how many of those to compare.
+QUICK, DEEP, DEEPEST = (3000, 128, 5), (12_000, 128, 20), (20_000, 384, 96)
+
+
+class Aim(NamedTuple):
+    wanted: int = 1  # Good matches for each row.
+    exhaustive: bool = False
+    skip_equal: bool = False  # Rows are looked up in their own table.
+    persist: bool = True  # In a large table, look further for a row that has no good match yet.
+
+
+class Found(NamedTuple):
+    rows: Ints  # [row, rank]: the reference's rows, best first, or NONE
+    similarities: Floats  # [row, rank], or FAILS
+
+
+def entries_of(texts: Texts, values: Ints, groups: Longs) -> Entries:
+    return Entries(texts, values, groups * values.shape[1])
+
+
+def search(inputs: Side, reference: Side, grams: GramIndex, scales: Scales, aim: Aim, work: Work = Work()) -> Found:
+    """The reference's rows are in order of group and then of values, so ties go to the lower standardised value."""
+    size, keep = len(inputs.values), max(aim.wanted + 1, RIVALS)
+    found = Found(np.full((size, keep), NONE, np.int32), np.full((size, keep), FAILS))
+    rounds = np.array([QUICK, DEEPEST] if grams.size <= SMALL else [QUICK, DEEP] if aim.persist else [QUICK])
+    starts, ends = (np.searchsorted(reference.groups, inputs.groups, side) for side in ("left", "right"))
+    entries = entries_of(inputs.texts, inputs.values, inputs.groups)
+
+    def search_part(part: slice) -> None:
+        rows = np.arange(part.start, part.stop)
+        bench, probe = new_bench(scales), new_probe(grams)
+        _search(inputs, entries, rows, starts, ends, reference, grams, scales, aim, found, bench, probe, rounds)
+
+    chunk = max(1, 200_000 // max(grams.size, COMPARE_ALL_UP_TO)) if aim.exhaustive else 2048 // len(scales.weights)
+    list(work.map(search_part, slices(size, chunk)))
+    return found
+
+
+def compare(
+    inputs: Side, rows: Ints, reference: Side, others: Ints, scales: Scales, work: Work = Work()
+) -> tuple[Floats, Floats, Floats]:
+    """For given pairs, whatever the columns' minimums: the similarity, that of each column, and the evidence."""
+    similarities, columns = np.empty(len(rows)), np.empty((len(rows), len(scales.weights)))
+    evidence, scales = np.empty((len(rows), EVIDENCE)), scales._replace(minimums=np.zeros_like(scales.minimums))
+
+    def compare_part(part: slice) -> None:
+        results = similarities[part], columns[part], evidence[part]
+        _compare(inputs, rows[part], reference, others[part], scales, *results, new_bench(scales))
+
+    list(work.map(compare_part, slices(len(rows), 16_384)))
+    return similarities, columns, evidence
+
+
+@kernel
+def _compare(
+    inputs: Side,
+    rows: Ints,
+    reference: Side,
+    others: Ints,
+    scales: Scales,
+    similarities: Floats,
+    columns: Floats,
+    evidence: Floats,
+    bench: Bench,
+) -> None:
+    for at in range(len(rows)):
+        similarities[at] = max(row_similarity(inputs, wide(rows[at]), reference, wide(others[at]), scales, bench), 0)
+        for column, score in enumerate(bench.columns):
+            columns[at, column] = score
+        for kind, amount in enumerate(bench.evidence):
+            evidence[at, kind] = amount
+
+
+@kernel
+def _search(
+    inputs: Side,
+    entries: Entries,
+    rows: Longs,
+    starts: Longs,
+    ends: Longs,
+    reference: Side,
+    grams: GramIndex,
+    scales: Scales,
+    aim: Aim,
+    found: Found,
+    bench: Bench,
+    probe: Probe,
+    rounds: Longs,
+) -> None:
+    keep = found.rows.shape[1]
+    candidates, promise = np.empty(rounds[-1, 1] + keep, np.int32), np.empty(rounds[-1, 1] + keep)
+    tried = np.empty(len(rounds) * len(candidates) + 1, np.int32)
+    for row in rows:
+        best, scores, start, end = found.rows[row], found.similarities[row], starts[row], ends[row]
+        tried[0] = equal = _equal_row(inputs.in_reference[row], reference.values, start, end)
+        if equal != NONE and not aim.skip_equal:
+            _keep(best, scores, equal, 1.0)
+            if aim.wanted == 1:
+                continue
+        if aim.exhaustive or end - start <= max(COMPARE_ALL_UP_TO, keep):
+            for other in range(start, end):
+                if other != equal:
+                    _keep(best, scores, other, row_similarity(inputs, row, reference, other, scales, bench))
+            continue
+        count = 1
+        for level in range(len(rounds)):
+            visits, listed, compared = rounds[level, 0], rounds[level, 1], rounds[level, 2]
+            listed = nearest(grams, entries, row, visits, probe, candidates[: max(listed, keep)])
+            for rank, other in enumerate(candidates[:listed]):
+                promise[rank] = overlap(inputs.sketches, row, reference.sketches, wide(other)) + 0.6 / (3 + rank)
+            for rank, other in enumerate(candidates[:listed]):
+                if not start <= other < end or _holds(tried[:count], other):
+                    promise[rank] = FAILS
+            for _ in range(min(max(compared, keep), listed)):
+                rank = wide(np.argmax(promise[:listed]))
+                if promise[rank] == FAILS:
+                    break
+                other, promise[rank] = wide(candidates[rank]), FAILS
+                _keep(best, scores, other, row_similarity(inputs, row, reference, other, scales, bench))
+                tried[count], count = other, count + 1
+            if scores[aim.wanted - 1] >= GOOD_ENOUGH:
+                break
+
+
+@inner
+def _equal_row(values: Ints, reference: Ints, start: int, end: int) -> int:
+    """A binary search. Blanks alone are equal to nothing."""
+    while start < end:
+        middle, order, blank = (start + end) // 2, 0, True
+        for column, value in enumerate(values):
+            order, blank = order or value - reference[middle, column], blank and value == BLANK
+        if order == 0:
+            return NONE if blank else middle
+        start, end = (middle + 1, end) if order > 0 else (start, middle)
+    return NONE
+
+
+@inner
+def _holds(rows: Ints, row: int) -> bool:
+    held = False
+    for other in rows:
+        held |= other == row
+    return held
+
+
+@inner
+def _keep(best: Ints, scores: Floats, row: int, score: float) -> None:
+    place = len(best)
+    while place and (score > scores[place - 1] or (score == scores[place - 1] and row < best[place - 1])):
+        place -= 1
+        if place + 1 < len(best):
+            best[place + 1], scores[place + 1] = best[place], scores[place]
+    if place < len(best):
+        best[place], scores[place] = row, score
