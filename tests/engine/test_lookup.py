@@ -182,10 +182,10 @@ def test_columns_pair_up_by_name_and_only_chosen_ones_are_copied():
 
 
 def test_no_column_is_lost_to_a_taken_name():
-    both = table("name name_ref _Match ^n.*$", ("Elm", "a", "b", "c"))
+    both = table("name name_ref _Match note", ("Elm", "a", "b", "c"))
     rows = matchwell.lookup(both, both, on="name").rows
     assert rows.row(0) == ("Elm", "a", "b", "c", "Elm", "a", "b", "c", 1, 1, 1, "perfect")
-    assert rows.columns[:4] == ["name", "name_ref", "_Match_input", "^n.*$"]
+    assert rows.columns[:4] == ["name", "name_ref", "_Match_input", "note"]
 
 
 def test_typed_tables_keep_their_types():

@@ -12,4 +12,4 @@ def confidences(found: Found) -> Floats:
     best = found.similarities[:, :1]
     odds = np.exp(SHARPNESS * (found.similarities - best)) * (found.rows != NONE)
     shares = odds / (odds.sum(axis=1, keepdims=True) + np.exp(SHARPNESS / 3 * (0.65 - best)))
-    return np.where(best == 1, found.similarities == 1, shares).astype(float)
+    return np.asarray(np.where(best == 1, found.similarities == 1, shares))
