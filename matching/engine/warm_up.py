@@ -5,6 +5,7 @@ import polars as pl
 from kb.document import check
 from matching.engine.candidates import ALL_PAIRS_UP_TO
 from matching.engine.explain import explain
+from matching.engine.fuzzy import warm_up as fuzzy
 from matching.engine.match import match_table
 
 
@@ -14,3 +15,4 @@ def warm_up() -> None:
     # Enough rows to search for candidates, rather than compare every pair.
     names = pl.int_range(ALL_PAIRS_UP_TO + 1, eager=True).hash().cast(pl.String)
     explain(match_table(names.to_frame("name"), document).fields, 0, 1)
+    fuzzy.warm_up()
