@@ -14,6 +14,7 @@ SHEET_CELLS = 100_000_000  # Calamine's own limit.
 PADDING_RATIO = 4
 ALWAYS_PADDED_CELLS = 5_000_000
 CELL_CHARACTERS = 1_000_000
+LINE_CHARACTERS = 16_000_000
 
 
 def check_file_size(size: int) -> None:

@@ -1,5 +1,6 @@
 """What the preview shows beside a table's rows: the file as it is, and the questions that its cells leave open."""
 
+import io
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -8,10 +9,10 @@ from tabular.errors import InputError
 from tabular.layout import Kind
 from tabular.models import Upload
 from tabular.options import Notation
-from tabular.readers.encoding import to_utf8
+from tabular.readers.encoding import find_encoding
 from tabular.readers.files import open_file
 from tabular.readers.fixed_width import suggest_widths
-from tabular.readers.text import first_lines
+from tabular.readers.lines import first_lines
 from tabular.readers.workbook import sheet_names
 from tabular.values import as_text, parse_dates, parse_numbers
 
@@ -68,10 +69,10 @@ def open_questions(upload: Upload) -> dict[str, str]:
 
 def _text(upload: Upload, start: bytes) -> Original:
     try:
-        data, _ = to_utf8(start, upload.found.get("encoding") or upload.options.encoding, errors="replace")
+        encoding = find_encoding(io.BytesIO(start), upload.found.get("encoding") or upload.options.encoding)
     except InputError:
         return Original("text")
-    lines = [line.rstrip("\r\n") for line in first_lines(data)]
+    lines = [line.rstrip("\r\n") for line in first_lines(io.BytesIO(start.decode(encoding, "replace").encode()))]
     table = lines[max((upload.found.get("header_row") or 1) - 1, 0) :]
     shown = [line[:SHOWN_CHARACTERS] for line in lines[:SHOWN_LINES]]
     return Original("text", lines=shown, widths=suggest_widths(table)[:SHOWN_COLUMNS])

@@ -78,11 +78,11 @@ def _within_limits(frame: pl.DataFrame) -> pl.DataFrame:
     if not frame.width:
         raise InputError("The table has no columns.")
     limits.check_shape(*frame.shape)
-    for column in frame:
-        if len(column.name) > limits.CELL_CHARACTERS:
-            raise limits.long_cell("The header")
-        # Bytes are counted far more quickly than characters, and are never fewer.
-        if column.dtype == pl.String and (column.str.len_bytes() > limits.CELL_CHARACTERS).any():
-            for row in (column.str.len_chars() > limits.CELL_CHARACTERS).arg_true():
-                raise limits.long_cell(f"Row {row + 1:,} of column '{column.name[:100]}'")
+    if max(map(len, frame.columns)) > limits.CELL_CHARACTERS:
+        raise limits.long_cell("The header")
+    # Bytes are counted far more quickly than characters, and are never fewer.
+    for longest in frame.select(pl.col(pl.String).str.len_bytes().max()):
+        if (longest.item() or 0) > limits.CELL_CHARACTERS:
+            for row in (frame[longest.name].str.len_chars() > limits.CELL_CHARACTERS).arg_true():
+                raise limits.long_cell(f"Row {row + 1:,} of column '{longest.name[:100]}'")
     return frame

@@ -1,11 +1,9 @@
 """How a delimited file separates and quotes its cells, and where its header is."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
 from statistics import median_low
 from typing import TYPE_CHECKING
 
@@ -64,17 +62,12 @@ def find_dialect(lines: list[str], options: ReadOptions) -> tuple[Dialect, int]:
     return replace(dialect, spaced=_is_spaced(rows[header:], lines[starts[header]], dialect)), skipped + starts[header]
 
 
-def split_lines(text: str) -> Iterator[str]:
-    """At CR, LF and CRLF only: `str.splitlines` also splits at characters that cells may hold."""
-    return io.StringIO(text, newline="")
-
-
 def _sample(lines: list[str], dialect: Dialect) -> tuple[list[int], list[list[str]]]:
     """The first records, and the line on which each starts."""
     starts, rows = [0], []
     records = dialect.records(lines, strict=False)
     try:
-        for row in islice(records, 10 * SAMPLE_ROWS):
+        for row in records:
             rows.append(row)
             starts.append(records.line_num)
     except csv.Error:

@@ -1,8 +1,13 @@
-"""Turning a text file's bytes into UTF-8."""
+"""Turning a text file into UTF-8."""
 
 import codecs
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
 
 from tabular.errors import InputError
+from tabular.readers.files import BLOCK_BYTES, peek
 
 # An unlimited detector misreads small Western files, so any other encoding is the user's explicit choice.
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -10,19 +15,39 @@ _WINDOW_BYTES = 64 * 1024
 _ADVICE = "Give its encoding (--encoding), or save it as UTF-8."
 
 
-def to_utf8(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[bytes, str]:
-    """The text without a byte-order mark, and its encoding. UTF-8 is passed on unchecked: parsing it checks it."""
-    encoding = _known(encoding) if encoding else _detect(data)
-    if encoding in ("utf-8", "utf-8-sig"):
-        return data.removeprefix(codecs.BOM_UTF8), "utf-8"
-    return decode(data, encoding, errors).removeprefix("\ufeff").encode(errors="replace"), encoding
+def find_encoding(file: IO[bytes], given: str | None) -> str:
+    encoding = _known(given) if given else _detect(file)
+    return "utf-8" if encoding == "utf-8-sig" else encoding
 
 
-def decode(data: bytes, encoding: str = "utf-8", errors: str = "strict") -> str:
+@contextmanager
+def as_utf8(file: IO[bytes], encoding: str) -> Iterator[IO[bytes]]:
+    """The file or a converted copy. UTF-8 is passed on unchecked, because parsing it checks it."""
+    if encoding == "utf-8":
+        try:
+            yield file
+        except UnicodeDecodeError:
+            for _ in _decoded(file, encoding):  # Only to find the line.
+                pass
+            raise
+        return
+    with tempfile.TemporaryFile() as copy:
+        copy.writelines(text.encode(errors="replace") for text in _decoded(file, encoding))
+        copy.seek(0)
+        yield copy
+
+
+def _decoded(file: IO[bytes], encoding: str) -> Iterator[str]:
+    file.seek(0)
+    decoder, line, block = codecs.getincrementaldecoder(encoding)(), 1, b"start"
     try:
-        return data.decode(encoding, errors)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        while block:
+            block = file.read(BLOCK_BYTES)
+            yield (text := decoder.decode(block, final=not block))
+            line += text.count("\n")
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].decode(encoding, "replace").count("\n")
         raise InputError(f"Line {line:,} is not valid {encoding.upper()} text. {_ADVICE}") from None
 
 
@@ -34,16 +59,15 @@ def _known(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
-def _detect(data: bytes) -> str:
-    # Only where a file stops being plain ASCII is there anything to detect.
-    windows = (data[start : start + _WINDOW_BYTES] for start in range(0, len(data), _WINDOW_BYTES))
-    start = next((place for place, window in enumerate(windows) if not window.isascii()), None)
-    if start is None and b"\0" not in data[:2]:
-        return "utf-8"
+def _detect(file: IO[bytes]) -> str:
+    # Only where a file stops being plain ASCII is there anything to detect. UTF-16 does so at once.
+    may_be_utf16 = b"\0" in peek(file, 2)
+    while (window := file.read(_WINDOW_BYTES)).isascii() and not may_be_utf16:
+        if not window:
+            return "utf-8"
     import chardet
 
-    start = 0 if b"\0" in data[:2] else (start or 0) * _WINDOW_BYTES
-    window = data[start : start + 2 * _WINDOW_BYTES + 1]
+    window += file.read(_WINDOW_BYTES + 1)  # The extra byte tells chardet that a last character may be cut.
     found = chardet.detect(
         window, max_bytes=2 * _WINDOW_BYTES, include_encodings=_DETECTED, compat_names=False, no_match_encoding=None
     )["encoding"]

@@ -2,11 +2,13 @@
 
 import re
 from itertools import accumulate, pairwise
+from typing import IO
 
 import polars as pl
 
 from tabular import limits
 from tabular.errors import InputError
+from tabular.readers.files import BLOCK_BYTES
 from tabular.readers.grid import SAMPLE_ROWS, check_header_row, find_header
 
 # What SQL Server's tools print under a header, and after the last row.
@@ -14,9 +16,15 @@ _UNDERLINE = re.compile(r"[-= ]*--[-= ]*")
 _ROW_COUNT = re.compile(r"\n\(\d+ rows?(\(s\))? affected\)\s*(Completion time: \S+\s*)?$")
 
 
-def read_fixed_width(text: str, widths: tuple[int, ...], header_row: int | None) -> tuple[pl.DataFrame, int]:
+def read_fixed_width(file: IO[bytes], widths: tuple[int, ...], header_row: int | None) -> tuple[pl.DataFrame, int]:
     """The grid from the header down, and the header's line number. Cells lose the spaces that pad them."""
-    lines = _lines(text, widths)
+    feeds = 0
+    file.seek(0)
+    while block := file.read(BLOCK_BYTES):  # Before the text is in memory.
+        feeds += block.count(b"\n")
+        limits.check_shape(feeds - 1, len(widths))
+    file.seek(0)
+    lines = _lines(file.read().decode("utf-8-sig").removesuffix("\x1a"), widths)
     if header_row is None:
         header_row = _find_header(lines.head(SAMPLE_ROWS), widths) + 1
     elif header_row:

@@ -95,8 +95,10 @@ def _could_be_names(cells: dict[int, str], below: list[dict[int, str]]) -> bool:
 
 
 def _empty_rows(body: pl.DataFrame) -> pl.Series:
-    places = _is_blank(body.to_series()).arg_true()
-    for column in body.get_columns()[1:]:
+    first = body.to_series()
+    # Comparing rules out most rows several times faster than searching would.
+    places = ((first < "!") | (first >= "\x7f")).fill_null(True).arg_true()
+    for column in body:
         if places.is_empty():
             break
         places = places.filter(_is_blank(column.gather(places)))

@@ -13,7 +13,7 @@ from tabular.errors import InputError
 from tabular.options import ReadOptions, WriteOptions
 from tabular.output import write_output
 from tabular.read import read_table
-from tabular.readers import delimited
+from tabular.readers import strict_csv
 
 seeded = settings(
     derandomize=True,
@@ -72,9 +72,13 @@ def test_cells_survive_every_dialect(read, rows, separator, line_end, encoding, 
 
 
 @settings(seeded, max_examples=500)
-@given(body=st.lists(st.sampled_from(['"', '""', ",", "\n", "\r\n", "\r", "x", " "]), max_size=14).map("".join))
+@given(
+    body=st.lists(st.sampled_from(['"', '""', ",", "\n", "\r\n", "\r", "x", " ", "x" * 61, '"x",']), max_size=14).map(
+        "".join
+    )
+)
 def test_malformed_text_is_refused_or_read_as_the_csv_module_reads_it(read, monkeypatch, body):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 5)
+    monkeypatch.setattr(strict_csv, "_BLOCK_BYTES", 5)
     try:
         table = read(f"a,b,c\n{body}", separator=",", quoting="double", header_row=1)
     except InputError:
