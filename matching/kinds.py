@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from matching.models import Project, Run
 
 # In the order in which a new project offers them. By path, because each kind imports the models.
-KINDS: dict[str, str] = {}
+KINDS = {
+    "match": "matching.match.kind.KIND",
+}
 
 Summary = dict[str, Any]
 
@@ -38,6 +40,8 @@ class Kind:
     downloads: Callable[["Run"], Mapping[str, Download]]
     # A finished run's outcome in a few words, for lists.
     outcome: Callable[["Run"], str]
+    # Called in the transaction that shows the results.
+    finish: Callable[["Run"], None] = lambda run: None
     # Further work once the results are showing. It returns `run.audit.summary`.
     audit: Callable[["Run", "Work"], Summary] | None = None
 

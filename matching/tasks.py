@@ -11,13 +11,14 @@ from matching.models import Audit, Export, Run
 def perform(model: str, pk: int) -> None:
     match job := apps.get_model(model).objects.filter(pk=pk).first():
         case Run():
-            jobs.perform(job, job.project.kind.perform, then=_queue_audit)
+            jobs.perform(job, job.project.kind.perform, then=_finish)
         case Audit() if audit := job.run.project.kind.audit:
             jobs.perform(job, lambda job, work: audit(job.run, work))
         case Export():
             jobs.perform(job, exports.perform)
 
 
-def _queue_audit(run: Run) -> None:
+def _finish(run: Run) -> None:
+    run.project.kind.finish(run)
     if run.project.kind.audit:
         jobs.queue(Audit(run=run))

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from matching.views import downloads, projects, runs
 
@@ -19,4 +19,5 @@ urlpatterns = [
     path("runs/<int:pk>/downloads/<slug:name>.<slug:format>", downloads.download, name="download"),
     path("exports/<int:pk>/", downloads.export, name="export"),
     path("exports/<int:pk>/file/", downloads.export_file, name="export-file"),
+    path("", include("matching.match.urls")),
 ]

@@ -2,5 +2,6 @@
 
 from matching.models.jobs import Audit, Export, Job, Run
 from matching.models.projects import Project
+from matching.models.review import Amendment, Decision
 
-__all__ = ["Audit", "Export", "Job", "Project", "Run"]
+__all__ = ["Amendment", "Audit", "Decision", "Export", "Job", "Project", "Run"]

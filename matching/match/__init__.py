@@ -1,0 +1,1 @@
+"""Matching as a kind of project."""

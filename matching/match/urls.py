@@ -1,0 +1,17 @@
+from django.urls import path
+
+from matching.match.views import decisions, pairs, results, review, rule_preview, set_up
+
+urlpatterns = [
+    path("sample/", set_up.sample, name="sample"),
+    path("rule-preview/<int:kb_id>/", rule_preview.preview, name="rule-preview"),
+    path("rule-preview/<int:kb_id>/values/", rule_preview.values, name="rule-values"),
+    path("runs/<int:pk>/audit/", results.audit, name="audit"),
+    path("runs/<int:pk>/review/", review.clusters, name="review"),
+    path("runs/<int:pk>/review/ready/", review.get_ready, name="review-ready"),
+    path("runs/<int:pk>/clusters/<int:row>/", review.cluster, name="cluster"),
+    path("runs/<int:pk>/clusters/<int:row>/candidates/", pairs.candidates, name="candidates"),
+    path("runs/<int:pk>/pairs/", pairs.why_not, name="why-not"),
+    path("runs/<int:pk>/pairs/<int:a>/<int:b>/", pairs.explain, name="explain"),
+    path("runs/<int:pk>/decisions/", decisions.log, name="decisions"),
+]

@@ -1,0 +1,1 @@
+"""Reviewing a matching run: its clusters as they stand, and the decisions that change them."""

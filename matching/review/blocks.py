@@ -1,0 +1,120 @@
+"""Clusters as the pages show them: one block each, with the differences from the pivot marked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+from django.utils.safestring import SafeString
+
+from matching.engine.members import DECISION
+from matching.models import Run
+from matching.review.clusters import Review, among, signature
+from matching.review.rows import search_rows
+from matching.review.sheet import Sheet
+
+NEAR_THE_MINIMUM = 0.75
+
+
+@dataclass(frozen=True)
+class Line:
+    row: int
+    label: str
+    cells: SafeString
+    is_pivot: bool
+    sibling: int | None = None
+    via: str = ""  # The sibling, where that is not the pivot.
+    score: float | None = None
+    rule: str = ""
+    approved: bool = False
+    flag: str = ""
+    rival: int | None = None
+    rival_label: str = ""
+    found: bool = False
+
+
+@dataclass(frozen=True)
+class Block:
+    pivot: int
+    size: int
+    seen: str
+    headers: SafeString
+    lines: list[Line]
+    approved: bool = False
+    reasons: tuple[str, ...] = ()
+
+    @property
+    def hidden(self) -> int:
+        return self.size - len(self.lines)
+
+    @property
+    def flagged(self) -> list[Line]:
+        return [] if self.approved else [line for line in self.lines if line.flag][:3]
+
+
+def blocks(
+    run: Run, review: Review, pivots: list[int], lines: slice, search: str = "", *, all_columns: bool = False
+) -> list[Block]:
+    """Each has its pivot, then a slice of its other rows: those that the search found, and then the weakest."""
+    found = among("row", search_rows(review.folder, search)) if search else pl.lit(False)
+    members = review.members_of(pivots).with_columns(found=found)
+    by_pivot = members.partition_by("pivot", as_dict=True)
+    shown = {pivot: _shown(by_pivot[pivot,], lines) for pivot in pivots}
+    named = [member[end] for listed in shown.values() for member in listed for end in ("row", "sibling", "rival")]
+    sheet = Sheet(run, (row for row in named if row is not None), all_columns=all_columns)
+    rules = {DECISION: "Decision"} | {place: rule.name for place, rule in enumerate(review.stored.document.rules)}
+    facts = review.clusters.filter(among("pivot", pivots)).rows_by_key("pivot", named=True, unique=True)
+    headers = sheet.headers()
+    return [
+        Block(
+            pivot,
+            facts[pivot]["size"],
+            signature(by_pivot[pivot,]),
+            headers,
+            [_line(sheet, member, rules) for member in shown[pivot]],
+            facts[pivot]["approved"],
+            _reasons(facts[pivot]),
+        )
+        for pivot in pivots
+    ]
+
+
+def lone_block(run: Run, review: Review, row: int) -> Block:
+    sheet = Sheet(run, [row], all_columns=True)
+    line = Line(row, sheet.label(row), sheet.row(row), is_pivot=False)
+    return Block(row, 1, signature(review.members.clear()), sheet.headers(), [line])
+
+
+def _shown(members: pl.DataFrame, lines: slice) -> list[dict[str, Any]]:
+    others = members[1:]
+    if len(others) > 1:
+        by = ["found", "approved", pl.col("flag").is_null(), "score", "row"]
+        others = others.sort(by, descending=[True, False, False, False, False], nulls_last=True)
+    return [members.row(0, named=True), *others[lines].to_dicts()]
+
+
+def _line(sheet: Sheet, member: dict[str, Any], rules: dict[int, str]) -> Line:
+    row, pivot, sibling, rival = (member[end] for end in ("row", "pivot", "sibling", "rival"))
+    return Line(
+        row,
+        sheet.label(row),
+        sheet.row(row, against=pivot),
+        row == pivot,
+        sibling,
+        "" if sibling in (None, pivot) else sheet.label(sibling),
+        member["score"],
+        rules.get(member["rule"], ""),
+        member["approved"],
+        member["flag"] or "",
+        rival,
+        "" if rival is None else sheet.label(rival),
+        member["found"],
+    )
+
+
+def _reasons(facts: dict[str, Any]) -> tuple[str, ...]:
+    reasons = {
+        "In conflict": facts["flagged"],
+        "Loosely linked": facts["loose"],
+        "Near the minimum": (facts["nearness"] or 0) >= NEAR_THE_MINIMUM,
+    }
+    return () if facts["approved"] else tuple(reason for reason, applies in reasons.items() if applies)

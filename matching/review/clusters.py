@@ -1,0 +1,141 @@
+"""A run's clusters as they stand: those that the run wrote, under the amendments that decisions have made since.
+
+The database holds the amendments, so every process sees the same. Each keeps the outcome in memory, and reads only
+the amendments that are new to it.
+"""
+
+import hashlib
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+import polars as pl
+
+from matching.engine.stored import StoredRun
+from matching.models import Amendment, Run
+from tabular.kernels import Ints
+
+KEPT_IN_MEMORY = 4
+MERGED_EVERY = 100
+
+Kept = TypeVar("Kept")
+_latest: dict[Path, "Review"] = {}
+
+
+@dataclass(frozen=True)
+class Review:
+    folder: Path
+    rows: int
+    revision: int
+    minimums: list[float]  # Each rule's.
+    members: pl.DataFrame  # As the engine gives them, except that amended clusters come last.
+    clusters: pl.DataFrame  # pivot, size, score, approved, flagged, loose and doubt
+
+    @property
+    def stored(self) -> StoredRun:
+        return stored_run(self.folder)
+
+    def members_of(self, pivots: Iterable[int]) -> pl.DataFrame:
+        return self.members.filter(among("pivot", pivots))
+
+    def pivots_of(self, rows: Iterable[int]) -> dict[int, int]:
+        """Each matched row's cluster. Where clusters overlap, one that it leads comes first."""
+        found = self.members.filter(among("row", rows)).sort(pl.col("row") == pl.col("pivot"), maintain_order=True)
+        return dict(found.select("row", "pivot").iter_rows())
+
+    def in_output_order(self) -> pl.DataFrame:
+        return self.members.sort("pivot", maintain_order=True)
+
+
+def current(run: Run) -> Review:
+    review = _latest.get(run.folder) or as_written(run)
+    if new := list(run.amendments.filter(revision__gt=review.revision).values_list("revision", "members")):
+        review = _amended(review, _merged(content for _, content in new), revision=new[-1][0])
+    remember(_latest, run.folder, review)
+    return review
+
+
+def as_written(run: Run) -> Review:
+    stored = stored_run(run.folder)
+    members = stored.members().collect().rechunk()
+    minimums = [max(rule.min_score, run.settings.get("min_score") or 0) for rule in stored.document.rules]
+    summary = run.summary
+    return Review(run.folder, summary["rows"], summary["revision"], minimums, members, _clusters(members, minimums))
+
+
+def amend(run: Run, revision: int, affected: Ints, members: pl.DataFrame) -> None:
+    unmatched = pl.DataFrame({"row": affected}).filter(~among("row", members["row"]))
+    run.amendments.create(revision=revision, members=_packed(pl.concat([members, unmatched], how="diagonal")))
+    # Merged now and then, so that a process that has just started has few to read.
+    single = run.amendments.filter(is_merged=False)
+    if single.count() >= MERGED_EVERY:
+        merged = _packed(_merged(single.values_list("members", flat=True)))
+        single.delete()
+        Amendment.objects.create(run=run, revision=revision, members=merged, is_merged=True)
+
+
+def signature(members: pl.DataFrame) -> str:
+    """Differs whenever these clusters do, so a decision can say what its reviewer was looking at."""
+    seen = members.select(pl.col("pivot", "row", "approved").cast(pl.Int32)).sort("pivot", "row")
+    return hashlib.blake2b(seen.to_numpy().tobytes(), digest_size=8).hexdigest()
+
+
+def among(column: str, rows: Iterable[int]) -> pl.Expr:
+    listed = rows if isinstance(rows, pl.Series) else pl.Series(list(rows), dtype=pl.Int32)
+    return pl.col(column).is_in(listed.implode())
+
+
+def remember(kept: dict[Path, Kept], folder: Path, value: Kept) -> None:
+    kept.pop(folder, None)
+    kept[folder] = value
+    for oldest in list(kept)[:-KEPT_IN_MEMORY]:
+        kept.pop(oldest, None)
+
+
+@lru_cache(maxsize=KEPT_IN_MEMORY)
+def stored_run(folder: Path) -> StoredRun:
+    return StoredRun(folder)
+
+
+def _amended(review: Review, amendment: pl.DataFrame, revision: int) -> Review:
+    members = amendment.drop_nulls("pivot")
+    kept_members = review.members.filter(~among("row", amendment["row"]))
+    kept_clusters = review.clusters.filter(~among("pivot", amendment["row"]))
+    return replace(
+        review,
+        revision=revision,
+        members=pl.concat([kept_members, members]).rechunk(),
+        clusters=pl.concat([kept_clusters, _clusters(members, review.minimums)]).rechunk(),
+    )
+
+
+def _clusters(members: pl.DataFrame, minimums: list[float]) -> pl.DataFrame:
+    """Doubt is 1 at a rule's minimum and 0 at 100; a loose link adds to it, and a conflict outweighs both."""
+    minimum = pl.col("rule").replace_strict(dict(enumerate(minimums)), default=None, return_dtype=pl.Float64)
+    links = members.lazy().with_columns(
+        nearness=(100 - pl.col("score")) / (100 - minimum).clip(0.01),
+        flagged=pl.col("flag").is_not_null(),
+        loose=(pl.col("sibling") != pl.col("pivot")).fill_null(False),
+    )
+    clusters = links.group_by("pivot").agg(
+        pl.len().cast(pl.Int32).alias("size"),
+        pl.col("score").min(),
+        pl.col("approved").all(),
+        pl.col("flagged", "loose").any(),
+        pl.col("nearness").max(),
+    )
+    doubt = pl.col("nearness").fill_null(0) + 0.5 * pl.col("loose") + 2 * pl.col("flagged")
+    return clusters.with_columns(doubt=doubt).collect()
+
+
+def _merged(contents: Iterable[bytes | memoryview]) -> pl.DataFrame:
+    """Amendments, oldest first, as one: each row as the last to touch it left it."""
+    frames = [pl.read_ipc(io.BytesIO(content)).with_columns(age=age) for age, content in enumerate(contents)]
+    return pl.concat(frames).filter(pl.col("age") == pl.col("age").max().over("row")).drop("age")
+
+
+def _packed(amendment: pl.DataFrame) -> bytes:
+    return amendment.write_ipc(None, compression="lz4").getvalue()

@@ -1,0 +1,111 @@
+"""Storing a decision together with what it does to the clusters. Reviewers take turns here."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import polars as pl
+from django.db import transaction
+
+from matching.models import Decision, Run
+from matching.review import clusters
+from matching.review.clusters import Review, among
+from matching.review.contradictions import refuse_contradiction
+from matching.review.ledger import BOUND, DECISION_ID, Ledger, advanced, for_engine, ledger_at, with_keys
+from tabular.errors import InputError
+
+NO_LINES = BOUND.to_frame()
+
+
+@dataclass(frozen=True)
+class Desk:
+    run: Run
+    who: str
+    review: Review
+    ledger: Ledger
+    overrule: bool  # Whether earlier decisions give way to this one where they contradict it.
+
+    def members_seen(self, pivot: int, seen: str) -> pl.DataFrame:
+        """A cluster's members, or none for an unmatched row; refused if that is not what the reviewer saw."""
+        members = self.review.members_of([self.review.pivots_of([pivot]).get(pivot, pivot)])
+        if clusters.signature(members) != seen:
+            raise InputError(f"{self._last_change([pivot, *members['row']])}, so nothing was saved. Please look again.")
+        return members
+
+    def trial(self, lines: pl.DataFrame, withdrawn: pl.DataFrame = NO_LINES) -> pl.DataFrame:
+        """The members that the rows of these lines would have."""
+        standing = pl.concat([self.ledger.lines.filter(~among("line", withdrawn["line"])), lines])
+        return self.review.stored.recluster(rows_of(lines).to_numpy(), for_engine(standing))[1]
+
+    def record(self, description: str, lines: pl.DataFrame, withdrawn: pl.DataFrame = NO_LINES) -> Decision:
+        decision = self.decision(
+            description,
+            lines=with_keys(self.run, lines).write_json(),
+            withdraws=json.dumps(withdrawn["line"].unique().to_list()),
+        )
+        decision.save()
+        self.apply(decision.pk)
+        return decision
+
+    def undo(self, decision: Decision) -> Decision:
+        if decision.undoes_id or hasattr(decision, "undone"):
+            raise InputError("That decision has already been undone.")
+        undoing = self.decision(f"Undid: {decision}", undoes=decision)
+        undoing.save()
+        self.apply(undoing.pk)
+        return undoing
+
+    def decision(self, description: str, **fields: object) -> Decision:
+        made = {"run": self.run, "key": self.run.settings.get("key") or "", "who": self.who} | fields
+        return Decision(project=self.run.project, description=description, **made)
+
+    def apply(self, revision: int, *, checked: bool = True) -> None:
+        """Recluster the rows of every line that came or went with the decisions up to this one."""
+        before, after = self.ledger.lines, advanced(self.ledger, self.run, revision).lines
+        came, went = after.filter(~among("line", before["line"])), before.filter(~among("line", after["line"]))
+        if checked:
+            refuse_contradiction(self.run, after, came)
+        rows = rows_of(pl.concat([came, went]))
+        clusters.amend(self.run, revision, *self.review.stored.recluster(rows.to_numpy(), for_engine(after)))
+
+    def _last_change(self, rows: list[int]) -> str:
+        latest = self.ledger.about(rows).select(DECISION_ID.max()).item()
+        if decision := Decision.objects.filter(pk=latest, run=self.run).defer("lines", "withdraws").first():
+            return f"This cluster has changed since you saw it, by {decision.cited()}"
+        return "This cluster has changed since you saw it"
+
+
+@contextmanager
+def deciding(run: Run, who: str, *, overrule: bool = False) -> Iterator[Desk]:
+    """For one decision, which is stored whole or not at all."""
+    ledger_at(run, clusters.current(run).revision)  # Any long reading is done before the others have to wait.
+    with transaction.atomic():
+        run.project.lock()
+        if (latest := run.project.current_run) != run:
+            raise InputError(f"Nothing was saved: {latest} has newer results, and decisions are now made there.")
+        review = clusters.current(run)
+        yield Desk(run, who, review, ledger_at(run, review.revision), overrule)
+
+
+def catch_up(run: Run) -> None:
+    """Apply to a run that has just finished what was decided on the last one in the meantime."""
+    run.project.lock()
+    if revision := run.project.decisions.filter(pk__gt=run.summary["revision"]).values_list("pk", flat=True).first():
+        review = clusters.current(run)
+        Desk(run, "", review, ledger_at(run, review.revision), False).apply(revision, checked=False)
+
+
+def new_lines(decision: str, pairs: Iterable[tuple[int, int]] | pl.DataFrame) -> pl.DataFrame:
+    sides = ["left_row", "right_row"]
+    rows = pairs if isinstance(pairs, pl.DataFrame) else pl.DataFrame(list(pairs), sides, orient="row")
+    lines = rows.rename(dict(zip(rows.columns, sides, strict=True)))
+    return (
+        lines.with_columns(line=None, decision=pl.lit(decision), state=pl.lit("holds"))
+        .select(BOUND.names())
+        .cast(BOUND)
+    )
+
+
+def rows_of(lines: pl.DataFrame) -> pl.Series:
+    return pl.concat([lines["left_row"], lines["right_row"]]).drop_nulls().unique()

@@ -1,0 +1,130 @@
+"""A project's decisions as they bear on one run: each line with the rows that it is about."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+from django.db.models import QuerySet
+
+from matching.engine.decisions import Decisions
+from matching.models import Decision, Project, Run
+from matching.review.clusters import among, remember
+from matching.review.identities import bind
+
+KEYED = dict.fromkeys(["left", "right", "decision", "left_fingerprint", "right_fingerprint"], pl.String())
+PLACED = {"left_row": pl.Int32(), "right_row": pl.Int32()}
+# A line is known by its decision's id and its own place there, as one number.
+PLACES = 2**26
+BOUND = pl.Schema({"line": pl.Int64(), "decision": pl.String(), **PLACED, "state": pl.String()})
+DECISION_ID = pl.col("line") // PLACES
+
+_latest: dict[Path, "Ledger"] = {}
+
+
+@dataclass(frozen=True)
+class Ledger:
+    revision: int
+    made: pl.DataFrame  # BOUND: the lines of every decision that has not been undone.
+    withdrawn: pl.DataFrame  # line, and `by` which decision
+
+    @property
+    def lines(self) -> pl.DataFrame:
+        """Those that stand."""
+        return self.made.filter(~among("line", self.withdrawn["line"])) if len(self.withdrawn) else self.made
+
+    def about(self, rows: pl.Series | list[int]) -> pl.DataFrame:
+        return self.lines.filter(among("left_row", rows) | among("right_row", rows))
+
+
+def across(ours: list[int], theirs: list[int]) -> pl.Expr:
+    """Whether a line has one row on each side."""
+    return among("left_row", ours) & among("right_row", theirs) | among("left_row", theirs) & among("right_row", ours)
+
+
+def for_engine(lines: pl.DataFrame) -> Decisions:
+    holding = lines.filter(state="holds")
+    same, different, approved, pivots = (
+        holding.filter(decision=decision).select(list(PLACED)).to_numpy()
+        for decision in ("same", "different", "approved", "pivot")
+    )
+    return Decisions(same, different, approved, pivots[:, 0])
+
+
+def open_ledger(project: Project, folder: Path, identities_by: Callable[[str], pl.DataFrame]) -> Ledger:
+    """Tie the project's decisions to a new run's rows. Each is tied by the key that was in use when it was made."""
+    revision = project.decisions.values_list("pk", flat=True).first() or 0
+    log = _read(project.decisions.filter(pk__lte=revision))
+    bound = [
+        bind(keyed_lines(part).drop(PLACED), identities_by(key)).select(BOUND.names()).cast(BOUND)
+        for (key,), part in _standing(log).group_by("key")
+    ]
+    ledger = Ledger(revision, pl.concat([BOUND.to_frame(), *bound]).sort("line"), _withdrawn(_standing(log)))
+    ledger.made.write_parquet(folder / "decided.parquet")
+    ledger.withdrawn.write_parquet(folder / "withdrawn.parquet")
+    return ledger
+
+
+def ledger_at(run: Run, revision: int) -> Ledger:
+    """For a revision that is committed."""
+    ledger = _latest.get(run.folder)
+    if not ledger or ledger.revision > revision:
+        made, withdrawn = (
+            pl.read_parquet(run.folder / f"{name}.parquet", glob=False) for name in ("decided", "withdrawn")
+        )
+        ledger = Ledger(run.summary["revision"], made, withdrawn)
+    ledger = advanced(ledger, run, revision)
+    remember(_latest, run.folder, ledger)
+    return ledger
+
+
+def advanced(ledger: Ledger, run: Run, revision: int) -> Ledger:
+    if revision == ledger.revision:
+        return ledger
+    log = _read(Decision.objects.filter(project=run.project_id, pk__gt=ledger.revision, pk__lte=revision))
+    made, withdrawn, new = ledger.made, ledger.withdrawn, _standing(log)
+    if len(undone := log["undoes"].drop_nulls()):
+        made, withdrawn = made.filter(~DECISION_ID.is_in(undone.implode())), withdrawn.filter(~among("by", undone))
+    added = [keyed_lines(new.filter(run=run.pk)).with_columns(state=pl.lit("holds"))]
+    if len(elsewhere := new.filter(pl.col("run").ne_missing(run.pk))):
+        added.append(bind(keyed_lines(elsewhere).drop(PLACED), identities(run).collect()))
+    made = pl.concat([made, *(lines.select(BOUND.names()).cast(BOUND) for lines in added)]).rechunk()
+    return Ledger(revision, made, pl.concat([withdrawn, _withdrawn(new)]).rechunk())
+
+
+def identities(run: Run) -> pl.LazyFrame:
+    return pl.scan_parquet(run.folder / "identities.parquet", glob=False)
+
+
+def with_keys(run: Run, lines: pl.DataFrame) -> pl.DataFrame:
+    """New lines, given by their rows, as they are stored."""
+    known = identities(run).filter(among("row", pl.concat([lines["left_row"], lines["right_row"]]).unique())).collect()
+    for side in ("left", "right"):
+        named = known.select(**{f"{side}_row": "row", side: "key", f"{side}_fingerprint": "fingerprint"})
+        lines = lines.join(named, on=f"{side}_row", how="left", maintain_order="left")
+    return lines.select(*KEYED, *PLACED)
+
+
+def keyed_lines(log: pl.DataFrame) -> pl.DataFrame:
+    decoded = log.select("id", pl.col("lines").str.json_decode(pl.List(pl.Struct(KEYED | PLACED))))
+    lines = decoded.filter(pl.col("lines").list.len() > 0).with_columns(place=pl.int_ranges(pl.col("lines").list.len()))
+    return lines.explode("lines", "place").select(
+        pl.col("lines").struct.unnest(), line=pl.col("id") * PLACES + pl.col("place")
+    )
+
+
+def _read(decisions: QuerySet[Decision]) -> pl.DataFrame:
+    numbers, texts = (
+        dict.fromkeys(["id", "run", "undoes"], pl.Int64()),
+        dict.fromkeys(["key", "lines", "withdraws"], pl.String()),
+    )
+    return pl.DataFrame(list(decisions.order_by("pk").values_list(*numbers, *texts)), numbers | texts, orient="row")
+
+
+def _standing(log: pl.DataFrame) -> pl.DataFrame:
+    return log.filter(~among("id", log["undoes"].drop_nulls()))
+
+
+def _withdrawn(log: pl.DataFrame) -> pl.DataFrame:
+    lines = log.select(line=pl.col("withdraws").str.json_decode(pl.List(pl.Int64)), by="id")
+    return lines.explode("line").drop_nulls()

@@ -1,0 +1,52 @@
+"""In a sentence, why two rows are together or apart."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from matching.engine.explain import RuleScore
+from matching.engine.members import BLANK_BRIDGE
+from matching.models import Decision, Run
+from matching.review.clusters import Review, among
+from matching.review.ledger import DECISION_ID, across, ledger_at
+
+
+@dataclass(frozen=True)
+class Verdict:
+    together: bool
+    text: str
+
+
+def verdict(run: Run, review: Review, a: int, b: int, best: RuleScore) -> Verdict:
+    """`best` is the rule that passes the pair, or comes closest."""
+    entries = review.members.filter(among("row", [a, b]))
+    together = entries["pivot"].is_duplicated().any()
+    rule = f"pass the rule “{best.rule.name}”" if best.passes else "pass no rule"
+    if together and best.passes:
+        return Verdict(True, f"They are in one cluster, and {rule}.")
+    holding = ledger_at(run, review.revision).lines.filter(state="holds")
+    if together:
+        if said := _said(holding.filter(pl.col("decision") != "pivot"), [a], [b]):
+            return Verdict(True, f"They {rule}, but a decision holds them together: {said}.")
+        return Verdict(True, f"They {rule}, but are in one cluster through other rows.")
+    ours, theirs = ([row, *review.members_of(entries.filter(row=row)["pivot"])["row"]] for row in (a, b))
+    if said := _said(holding.filter(decision="different"), ours, theirs):
+        return Verdict(False, f"They {rule}, {'but' if best.passes else 'and'} a decision keeps them apart: {said}.")
+    if not best.passes:
+        return Verdict(False, f"They {rule}. The closest is “{best.rule.name}”.")
+    if b not in review.stored.linked([a]):
+        return Verdict(False, f"They {rule}, but the search for candidates missed this pair.")
+    if len(entries.filter(flag=BLANK_BRIDGE)):
+        return Verdict(False, f"They {rule} only thanks to a blank, which may not join rows that fail on that field.")
+    causes = ["one of them would be too far from the other's pivot"] * (run.settings.get("clusters") != "chained")
+    causes += [f"their clusters differ in {name}" for name in review.stored.document.must_agree]
+    return Verdict(
+        False,
+        f"They {rule}, but went to different clusters: {', or '.join(causes) or 'a decision keeps linked rows apart'}.",
+    )
+
+
+def _said(lines: pl.DataFrame, ours: list[int], theirs: list[int]) -> str:
+    latest = lines.filter(across(ours, theirs)).select(DECISION_ID.max()).item()
+    decision = Decision.objects.filter(pk=latest).only("description", "who", "when").first()
+    return decision.cited() if decision else ""

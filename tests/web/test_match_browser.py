@@ -1,0 +1,94 @@
+"""Whole journeys, in a browser, on a real server and worker."""
+
+import openpyxl
+from playwright.sync_api import expect
+
+SHOPS = """id,Name,City
+1,Otter Press,Leeds
+2,Oter Press,Leeds
+3,Elm Bakery,York
+4,Moss Hall,Bath
+5,Moss Mall,Bath
+6,Moss Hall,Bath
+7,The Elm Bakery,York
+8,Quay Motors,Hull
+"""
+FIRST_RUN = 300_000  # Milliseconds: a fresh machine compiles the kernels first.
+
+
+def upload(page, path, content):
+    path.write_text(content)
+    page.get_by_role("link", name="Upload", exact=True).click()
+    page.get_by_label("File").set_input_files(path)
+    page.get_by_role("button", name="Upload").click()
+    page.get_by_role("button", name="Use this table").click()
+
+
+def press(page, key, outcome):
+    page.keyboard.press(key)
+    expect(page.locator(".outcome")).to_contain_text(outcome, timeout=30_000)
+
+
+def downloaded(page, label):
+    page.get_by_role("link", name="Downloads").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name=f"{label} as Excel", exact=True).click()
+    with download.value.path().open("rb") as file:
+        header, *rows = openpyxl.load_workbook(file).active.values
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def test_the_sample_reaches_a_reviewed_cluster_in_three_clicks(page):
+    page.get_by_role("button", name="Try the sample").click()
+    page.get_by_role("link", name="Review clusters").click(timeout=FIRST_RUN)
+    page.wait_for_load_state()
+    page.get_by_role("button", name="Approve A").first.click()
+    expect(page.get_by_role("link", name="Approved 1")).to_be_visible(timeout=30_000)
+
+
+def test_a_steward_goes_from_upload_to_download(page, tmp_path):
+    page.get_by_role("link", name="New matching project").click()
+    upload(page, tmp_path / "shops.csv", SHOPS)
+    page.get_by_role("link", name="Create", exact=True).click()
+    page.get_by_label("Name").fill("Shops")
+    page.get_by_role("button", name="Create").click()
+    page.get_by_role("button", name="Create domains").click()
+
+    page.get_by_role("link", name="New rule").click()
+    page.get_by_label("Name", exact=True).fill("Same name")
+    page.get_by_label("Minimum score").fill("100")
+    expect(page.locator("#preview-count")).to_contain_text("1 matching pair,", timeout=FIRST_RUN)
+    page.get_by_label("Minimum score").fill("70")
+    expect(page.locator("#preview-count")).to_contain_text("5 matching pairs,")
+    page.get_by_label("Name, first value").fill("Crème")
+    page.get_by_label("Name, second value").fill("CREME")
+    expect(page.locator("#tried")).to_contain_text("Passes")
+    page.get_by_role("button", name="Save").click()
+
+    page.get_by_role("link", name="Projects").click()
+    page.get_by_role("link", name="New matching project").click()
+    page.get_by_label("Table").select_option(index=1)
+    expect(page.get_by_role("cell", name="Oter Press")).to_be_visible()
+    page.get_by_label("Knowledge base").select_option(label="Shops")
+    page.get_by_role("button", name="Run").click()
+    expect(page.locator("#audit")).to_contain_text("100% of passing pairs", timeout=FIRST_RUN)
+
+    page.get_by_role("link", name="Review clusters").click()
+    page.get_by_label("Order").select_option("largest")
+    page.wait_for_url("**order=largest")
+    page.keyboard.press("e")
+    expect(page.locator(".panel").first).to_contain_text("4 and 5. They are in one cluster")
+    press(page, "r", "Rejected 5")
+    press(page, "a", "Approved the cluster of 4 (2 rows)")
+    press(page, "a", "Approved the cluster of 1")
+    press(page, "u", "Undid: Approved the cluster of 1")
+    page.keyboard.press("j")
+    page.keyboard.press("m")
+    page.get_by_label("Search for a row to add").fill("quay")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Add this row").click()
+    expect(page.locator(".outcome")).to_contain_text("Added 8 to 3")
+
+    statuses = {row["id"]: row["Status"] for row in downloaded(page, "Matched rows")}
+    assert statuses == dict.fromkeys("12378", "Proposed") | dict.fromkeys("46", "Approved")
+    assert [row["Name"] for row in downloaded(page, "Unmatched rows")] == ["Moss Mall"]
