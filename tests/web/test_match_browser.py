@@ -42,7 +42,7 @@ def test_the_sample_reaches_a_reviewed_cluster_in_three_clicks(page):
     page.get_by_role("button", name="Try the sample").click()
     page.get_by_role("link", name="Review clusters").click(timeout=FIRST_RUN)
     page.wait_for_load_state()
-    page.get_by_role("button", name="Approve A").first.click()
+    page.get_by_role("button", name="Approve A", exact=True).first.click()
     expect(page.get_by_role("link", name="Approved 1")).to_be_visible(timeout=30_000)
 
 
