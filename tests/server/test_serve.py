@@ -1,6 +1,7 @@
 """`matchwell serve` as a real process."""
 
 import os
+import re
 import signal
 import socket
 import stat
@@ -13,6 +14,7 @@ import pytest
 from tests.fixtures.programs import wait_for
 from tests.fixtures.site import MATCHWELL, serving
 from tests.fixtures.visitor import Visitor, visit
+from tests.server.sample import COMPILING_SECONDS, check_sample, start_sample
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
 
@@ -102,6 +104,17 @@ def test_a_killed_server_starts_again_with_its_users_signed_in(tmp_path):
         server.process.kill()
     with serving(tmp_path, port=urlsplit(server.url).port):
         assert visitor.get("/").path == "/projects/"
+
+
+def test_a_worker_that_dies_is_replaced_by_one_that_warms_up_and_runs_jobs(tmp_path):
+    with serving(tmp_path, MATCHWELL_LOG_LEVEL="info", MATCHWELL_WARM_UP="on") as server:
+        visitor = visit(server)
+        wait_for(lambda: "The worker is ready" in server.log.read_text(), "the worker")
+        [worker] = [each for each in psutil.Process(server.process.pid).children() if "spawn" in str(each.cmdline())]
+        worker.kill()
+        check_sample(visitor, start_sample(visitor))
+        replaced = re.compile(r"Starting another.*The engine is compiled", re.DOTALL)
+        wait_for(lambda: replaced.search(server.log.read_text()), "the warm-up", COMPILING_SECONDS)
 
 
 def is_running(process):
