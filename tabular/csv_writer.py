@@ -18,9 +18,9 @@ def write_csv(frame: pl.DataFrame, path: Path, raw: bool) -> int:
     guarded = 0
     if not raw:
         header, guarded = _guard(header)
-        for position, column in enumerate(columns):
-            if frame.dtypes[position] in (pl.String, pl.Categorical, pl.Enum, pl.Object):
-                columns[position], count = _guard(column)
+        for position, dtype in enumerate(frame.dtypes):
+            if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Object):
+                columns[position], count = _guard(columns[position])
                 guarded += count
     with path.open("wb") as file:
         # The header goes in as a row, because guarding can make two names equal.
@@ -35,7 +35,8 @@ def _polars_writes(dtype: pl.DataType) -> bool:
 
 def _guard(texts: pl.Series) -> tuple[pl.Series, int]:
     positions = texts.str.contains(_FORMULA).arg_true()
-    positions = positions.filter(~texts.gather(positions).str.contains(_HARMLESS))
+    if len(positions):
+        positions = positions.filter(~texts.gather(positions).str.contains(_HARMLESS))
     if positions.is_empty():
         return texts, 0
     return texts.clone().scatter(positions, "'" + texts.gather(positions)), len(positions)

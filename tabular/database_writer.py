@@ -15,7 +15,7 @@ from tabular.locations import is_database_url
 from tabular.options import IfExists, ReadOptions
 from tabular.values import as_text
 
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 2000  # SQL Server's driver reserves each column's full width for every row of a batch.
 _NVARCHAR_UNITS = 4000  # The longest that SQL Server keeps in the row and its driver sends in bulk.
 _PLAIN_TYPES: dict[Any, sa.types.TypeEngine[Any]] = {
     pl.Boolean: sa.Boolean(),

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from tabular.errors import InputError
 from tabular.locations import describe
 
-_EXTRAS = {"postgresql": "matchwell[postgresql]", "mssql": "matchwell[sqlserver]"}
+_EXTRAS: dict[str | None, str] = {"psycopg": "postgresql", "pyodbc": "sqlserver"}
 _EXAMPLES = "sqlite:///data.db or postgresql://user:password@host/database"
 
 
@@ -60,8 +60,8 @@ def _engine(url: sa.URL) -> sa.Engine:
     try:
         return sa.create_engine(url, poolclass=sa.NullPool, **options)
     except ImportError as error:
-        extra = _EXTRAS.get(url.get_backend_name())
-        advice = f"Install it with: pip install '{extra}'" if extra and error.name in ("psycopg", "pyodbc") else ""
-        raise InputError(f"The driver for this database cannot be loaded ({error}). {advice}".strip()) from None
+        extra = _EXTRAS.get(error.name) if isinstance(error, ModuleNotFoundError) else None
+        advice = f" Install it with: pip install 'matchwell[{extra}]'" if extra else ""
+        raise InputError(f"The driver for this database cannot be loaded: {error}.{advice}") from None
     except (sa.exc.ArgumentError, ValueError):
         raise InputError(f"'{describe(str(url))}' is not a database URL, such as {_EXAMPLES}.") from None

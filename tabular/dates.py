@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tabular.options import DateOrder, Notation
-from tabular.readings import choose_reading
+from tabular.readings import SLIP_RATE, choose_reading
 
 # English, German, French, Spanish, Italian, Dutch and Portuguese. Any start of three letters or more that fits one
 # month names it.
@@ -31,6 +31,7 @@ _MONTHS = {
     if name[:length] != "jui"  # June or July.
 }
 _FIRST_SHORT_YEAR_OF_1900S = 30  # As in Excel.
+_FIRST_SERIAL, _SERIAL_OF_1970, _LAST_SERIAL = 61, 25_569, 73_050  # From March 1900 to the end of 2099.
 
 _WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
 _TIME = r"(t|,?\s+)[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,:][0-9]+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt)?([-+][0-9:]{2,5})?$"
@@ -81,6 +82,8 @@ def parse_dates(texts: pl.Series, notation: Notation) -> ParsedDates:
     for pattern in _CERTAIN:
         if found.has_nulls():
             found = found.fill_null(_read(bare, pattern))
+    if found.has_nulls():
+        found = found.fill_null(_serial_dates(bare))
     dates = dates.scatter(positions, found)
 
     either_way = others.filter(day_first != month_first)
@@ -100,6 +103,16 @@ def _read(texts: pl.Series, pattern: str) -> pl.Series:
     month = pl.col("month").replace(_MONTHS) if _NAMED_MONTH in pattern else pl.col("month")
     iso = pl.concat_str(year, month.str.zfill(2), pl.col("day").str.zfill(2), separator="-")
     return _iso_dates(parts.select(iso.alias(texts.name)).to_series())
+
+
+def _serial_dates(texts: pl.Series) -> pl.Series:
+    """Dates that lost their format in a spreadsheet, and show as its count of days."""
+    whole = texts.str.extract(r"^([1-9][0-9]{0,5})(?:[.,][0-9]+)?$").cast(pl.Int32)
+    five_digits, six_digits = whole.is_between(10_000, 99_999).sum(), (whole > 99_999).sum()
+    # Beside six-digit numbers, 40321 is 04-03-21. Shorter ones are years, unless serials are the rule here.
+    first = _FIRST_SERIAL if five_digits * 2 > whole.count() else 10_000
+    usable = whole.is_between(first, _LAST_SERIAL) & (six_digits * SLIP_RATE <= five_digits)
+    return (whole.set(~usable, None) - _SERIAL_OF_1970).cast(pl.Date)
 
 
 def _iso_dates(texts: pl.Series) -> pl.Series:

@@ -21,7 +21,8 @@ from tabular.readers.files import size_of
 from tabular.readers.lines import lines_of
 from tabular.readers.strict_csv import read_strict
 
-_BATCH_CELLS = 500_000
+_BATCH_CELLS = 20_000  # Few enough to stay in the processor's cache.
+_LEAST_BATCH_ROWS = 200
 
 
 class BrokenQuoting(InputError):  # noqa: N818
@@ -69,10 +70,10 @@ def _collect(rows: Iterator[list[str]], file_size: int) -> pl.DataFrame:
         limits.check_padding(height * width, file_size)
         columns = enumerate(zip(*batch, strict=True))
         batches.append(pl.DataFrame([pl.Series(str(place), cells, pl.String) for place, cells in columns]))
-        batch = list(islice(rows, _BATCH_CELLS // width))
+        batch = list(islice(rows, max(_BATCH_CELLS // width, _LEAST_BATCH_ROWS)))
     if not batches:
         raise InputError("The file is empty.")
-    return pl.concat(batches).select(pl.all().replace("", None))
+    return pl.concat(batches, rechunk=True).select(pl.all().replace("", None))
 
 
 def _rows(lines: Iterator[str], dialect: Dialect, lines_above: int) -> Iterator[list[str]]:

@@ -1,6 +1,5 @@
 """Fixed-width and ragged-right text as a grid of cells."""
 
-import re
 from itertools import accumulate, pairwise
 from typing import IO
 
@@ -10,10 +9,6 @@ from tabular import limits
 from tabular.errors import InputError
 from tabular.readers.files import BLOCK_BYTES
 from tabular.readers.grid import SAMPLE_ROWS, check_header_row, find_header
-
-# What SQL Server's tools print under a header, and after the last row.
-_UNDERLINE = re.compile(r"[-= ]*--[-= ]*")
-_ROW_COUNT = re.compile(r"\n\(\d+ rows?(\(s\))? affected\)\s*(Completion time: \S+\s*)?$")
 
 
 def read_fixed_width(file: IO[bytes], widths: tuple[int, ...], header_row: int | None) -> tuple[pl.DataFrame, int]:
@@ -26,13 +21,10 @@ def read_fixed_width(file: IO[bytes], widths: tuple[int, ...], header_row: int |
     file.seek(0)
     lines = _lines(file.read().decode("utf-8-sig").removesuffix("\x1a"), widths)
     if header_row is None:
-        header_row = _find_header(lines.head(SAMPLE_ROWS), widths) + 1
+        header_row = find_header(_cut(lines.head(SAMPLE_ROWS), widths).rows()) + 1
     elif header_row:
         check_header_row(header_row, lines.slice(header_row - 1, 1).to_list())
-    lines = lines.slice(max(header_row - 1, 0))
-    if header_row and len(lines) > 1 and _UNDERLINE.fullmatch(lines[1]):
-        lines = pl.concat([lines[:1], lines[2:]])
-    return _cut(lines, widths), header_row
+    return _cut(lines.slice(max(header_row - 1, 0)), widths), header_row
 
 
 def suggest_widths(lines: list[str]) -> tuple[int, ...]:
@@ -44,8 +36,6 @@ def suggest_widths(lines: list[str]) -> tuple[int, ...]:
 
 def _lines(text: str, widths: tuple[int, ...]) -> pl.Series:
     text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
-    if footer := _ROW_COUNT.search(text, max(len(text) - 200, 0)):
-        text = text[: footer.start()].rstrip("\n")
     if not text or text.isspace():
         raise InputError("The file is empty.")
     length = sum(widths)
@@ -57,12 +47,6 @@ def _lines(text: str, widths: tuple[int, ...]) -> pl.Series:
     if unbroken:
         return pl.Series([text[start : start + length] for start in range(0, len(text), length)])
     return pl.Series([text]).str.split("\n").item()  # type: ignore[no-any-return]
-
-
-def _find_header(lines: pl.Series, widths: tuple[int, ...]) -> int:
-    underlined = (place for place in range(len(lines) - 1) if _UNDERLINE.fullmatch(lines[place + 1]))
-    rows = _cut(lines, widths).rows()
-    return next((place for place in underlined if all(rows[place][:-1])), None) or find_header(rows)
 
 
 def _cut(lines: pl.Series, widths: tuple[int, ...]) -> pl.DataFrame:

@@ -16,6 +16,10 @@ Row = Sequence[str | None]
 
 # A number, date, phone number or email address. A year alone may well name a column.
 _VALUE = re.compile(r"(?!(19|20)\d\d$)[-+(]*\d[-\d\s.,:/()T]*|\S+@\S+\.\w+")
+# What SQL Server's tools print under the header and after the last row, and the fence around a pasted table.
+_UNDERLINE = re.compile(r"[-=]{4,}")
+_FOOTER = re.compile(r"\(\d+row(s|\(s\))?affected\)|Completiontime:\d{4}\S+|```")
+_MOST_FOOTER_ROWS = 2
 
 
 def find_header(rows: Sequence[Row]) -> int:
@@ -54,6 +58,9 @@ def to_table(grid: pl.DataFrame, has_header: bool) -> tuple[pl.DataFrame, int]:
     if len(empty):
         body = body.filter(pl.repeat(True, body.height, eager=True).scatter(empty, False))
 
+    if has_header:
+        body = _without_decoration(body)
+
     def is_used(place: int) -> bool:
         return bool((headers[place] or "").strip()) or not _is_blank(body.to_series(place)).all()
 
@@ -68,6 +75,19 @@ def to_table(grid: pl.DataFrame, has_header: bool) -> tuple[pl.DataFrame, int]:
 def check_header_row(number: int, cells: Row | None) -> None:
     if not _filled(cells or ()):
         raise InputError(f"The header cannot be in row {number:,}, which is empty.")
+
+
+def _without_decoration(body: pl.DataFrame) -> pl.DataFrame:
+    def text(place: int) -> str:
+        # Without spaces, which fixed widths may have cut away.
+        return "".join("".join(filter(None, body.row(place))).split())
+
+    if body.height and body.width > 1 and _UNDERLINE.fullmatch(text(0)):
+        body = body.slice(1)
+    for _ in range(_MOST_FOOTER_ROWS):
+        if body.height and _FOOTER.fullmatch(text(-1)):
+            body = body.head(-1)
+    return body
 
 
 def _filled(row: Row) -> dict[int, str]:

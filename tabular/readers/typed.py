@@ -99,7 +99,8 @@ def _from_pandas_column(column: Any) -> pl.Series:
     if column.dtype != object:
         with suppress(ImportError, TypeError, ValueError):  # Most of pandas' types need pyarrow to convert.
             return pl.Series(pl.from_pandas(column.rename("")))
-    series = typed_series(column.astype(object).where(column.notna(), None).to_list())
+    values = column.dt.to_pydatetime().set_axis(column.index) if column.dtype.kind == "M" else column.astype(object)
+    series = typed_series(values.where(column.notna(), None).to_list())
     return series.cast(pl.String) if series.dtype == pl.Null else series
 
 

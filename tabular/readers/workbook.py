@@ -32,7 +32,8 @@ from tabular.readers.sheet_markup import padded_cells
 from tabular.readers.typed import typed_series
 from tabular.values import as_text
 
-_BATCH_CELLS = 200_000
+_BATCH_ROWS = 2000
+_MOST_COVER_ROWS = 3  # A sheet with only so short a note gives way to a later one.
 _SPELT_AS_EXCEL_DOES = (bool, CellError, dt.timedelta)
 
 
@@ -93,9 +94,15 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> CalamineS
         candidates = [names[int(wanted) - 1]]
     else:
         raise InputError(f"The workbook has no sheet '{wanted}'. Its sheets are {list_names(names)}.")
+    cover = None
     for name in candidates:
-        if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).start is not None:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        if sheet.width > 1 or sheet.height > _MOST_COVER_ROWS:
             return sheet
+        if cover is None and sheet.start is not None:
+            cover = sheet
+    if cover is not None:
+        return cover
     empty = "Every visible sheet" if wanted is None else f"The sheet '{candidates[0]}'"
     raise InputError(f"{empty} is empty. The workbook's sheets are {list_names(names)}.")
 
@@ -105,11 +112,11 @@ def _grid(sheet: CalamineSheet) -> pl.DataFrame:
     top = sheet.start[0] if sheet.start else 0
     rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, None)
     batches = []
-    while batch := list(islice(rows, _BATCH_CELLS // sheet.width)):
+    while batch := list(islice(rows, _BATCH_ROWS)):
         batches.append(
             pl.DataFrame({str(place): _texts(cells) for place, cells in enumerate(zip(*batch, strict=True))})
         )
-    return pl.concat(batches).select(pl.all().replace("", None))
+    return pl.concat(batches, rechunk=True).select(pl.all().replace("", None))
 
 
 def _texts(cells: Sequence[Any]) -> pl.Series:

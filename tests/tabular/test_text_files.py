@@ -56,6 +56,8 @@ def test_another_encoding_is_the_users_choice(read):
         saved(quoting=csv.QUOTE_ALL).replace('","', '", "'),
         "sep=;\r\n" + saved(delimiter=";"),
         saved() + "\x1a",
+        f"```csv\n{saved()}```",
+        saved([SHOPS[0], ["----"] * 4, *SHOPS[1:]]) + "\n(4 rows affected)\n\nCompletion time: 2021-04-03T09:30:00\n",
         saved().removesuffix("\r\n"),
         "\n\n" + saved() + "\n\n,,,\n   \n",
         "Shops,,,\n,,,\n" + saved(),

@@ -37,6 +37,13 @@ def test_what_is_no_date(cell):
     assert dates(cell).dates.to_list() == [None]
 
 
+def test_a_spreadsheets_serial_numbers():
+    assert dates("44289", "44289.5", "9000").dates.to_list() == [APRIL_3, APRIL_3, date(1924, 8, 21)]
+    assert dates("2021-04-03", "44289", "1999", "99999").dates.to_list()[:2] == [APRIL_3, APRIL_3]
+    assert dates("44289", "1999", "2001").dates.to_list() == [APRIL_3, None, None]
+    assert dates("40321", "251221").dates.to_list() == [None, None]
+
+
 def test_a_column_shows_its_own_order():
     assert dates("03/04/2021", "25/04/2021").dates[0] == APRIL_3
     assert dates("03/04/2021", "4/25/21 9:30 PM").dates[0] == MARCH_4

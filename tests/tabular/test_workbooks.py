@@ -142,6 +142,12 @@ def test_choosing_a_sheet(read):
         read(content, sheet="Blank")
 
 
+def test_a_cover_sheet_gives_way_but_a_list_does_not(read):
+    shops = [["a", "b"], ["c", "d"]]
+    assert read(xlsx(sheets={"About": [["Exported from the tills"]], "Shops": shops}))[0] == ("a", "b")
+    assert read(xlsx(sheets={"Names": [["name"], ["Elm"], ["Oak"], ["Ash"]], "Shops": shops}))[0] == ("name",)
+
+
 @every_format
 def test_a_file_cut_short_is_refused(read, save):
     content = save([["a"], *([f"cell {row}"] for row in range(500))])
