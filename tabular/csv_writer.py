@@ -34,9 +34,11 @@ def _polars_writes(dtype: pl.DataType) -> bool:
 
 
 def _guard(texts: pl.Series) -> tuple[pl.Series, int]:
-    positions = texts.str.contains(_FORMULA).arg_true()
+    # Comparing rules out what starts with a letter or digit several times faster than searching would.
+    positions = ((texts < "0") | ((texts >= "=") & (texts < "A")) | (texts >= "\x85")).arg_true()
     if len(positions):
-        positions = positions.filter(~texts.gather(positions).str.contains(_HARMLESS))
+        suspects = texts.gather(positions)
+        positions = positions.filter(suspects.str.contains(_FORMULA) & ~suspects.str.contains(_HARMLESS))
     if positions.is_empty():
         return texts, 0
     return texts.clone().scatter(positions, "'" + texts.gather(positions)), len(positions)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -57,8 +58,8 @@ def write_folder(
     folder = Path(folder)
     check_folder(folder, tables, format)
     files = {f"{name}.{format}": frame for name, frame in tables.items()}
-    with staged(folder, stale=_written_earlier(folder)) as stage:
-        guarded = sum(_write_file(frame, stage / name, format, raw) for name, frame in files.items())
+    with staged(folder, stale=_written_earlier(folder)) as stage, ThreadPoolExecutor() as threads:
+        guarded = sum(threads.map(lambda name: _write_file(files[name], stage / name, format, raw), files))
         content = {**summary, "guarded_cells": guarded, "written_by": "Matchwell", "files": list(files)}
         (stage / SUMMARY).write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     return guarded

@@ -94,10 +94,8 @@ def _rows(lines: Iterator[str], dialect: Dialect, lines_above: int) -> Iterator[
                 if overlong:
                     raise _too_many_cells(*overlong, width, dialect)
                 fitting = True
-            if count == width:
-                yield row
-            elif width:
-                yield row[:width] + [""] * (width - count)
+            if width:
+                yield row if count == width else row[:width] + [""] * (width - count)
     except csv.Error as error:
         raise _unreadable(error, lines_above + end + 1, lines_above + records.line_num) from None
 

@@ -92,7 +92,7 @@ def _find_separator(lines: list[str], quoting: Quoting) -> str:
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
-    sample = sample[:_DETECTOR_CHARACTERS]
+    sample = sample[:_DETECTOR_CHARACTERS].replace("\0", "")  # Its parser stops at a NUL.
     dialects = [SimpleDialect(separator, "'" if quoting == "single" else '"', "") for separator in contenders]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
     # In a tie the rarer character wins: commas turn up in names and numbers, tabs do not.

@@ -98,6 +98,7 @@ def test_an_untidy_file_gives_the_clean_table(read, text):
         ('a,b\n5" nail,2\n3" nail,"4,5"', [("a", "b"), ('5" nail', "2"), ('3" nail', "4,5")]),
         ('a\tb\n"Big" Al "x"\t2\n"Odd\t3', [("a", "b"), ('"Big" Al "x"', "2"), ('"Odd', "3")]),
         ('path,b\n"C:\\",2', [("path", "b"), ("C:\\", "2")]),
+        ("a;b;c\n1,5;\0;x\n2", [("a", "b", "c"), ("1,5", "\0", "x"), ("2", None, None)]),
         ("x^2,b\n1,\0", [("x^2", "b"), ("1", "\0")]),
     ],
 )
@@ -120,7 +121,7 @@ def test_one_column_keeps_its_commas(read, title, values):
 
 
 def test_options_overrule_what_is_found(read):
-    assert read("a,b\n1,2", header_row=0) == [("Column 1", "Column 2"), ("a", "b"), ("1", "2")]
+    assert read("\ra,b\r1,2", header_row=0) == [("Column 1", "Column 2"), ("a", "b"), ("1", "2")]
     assert read('"x,y\nc,d\na,b\n1,2', header_row=3) == [("a", "b"), ("1", "2")]
     assert read("a,b\n1,2", separator="none") == [("a,b",), ("1,2",)]
     assert read("a¦b\n1,5¦2", separator="¦") == [("a", "b"), ("1,5", "2")]

@@ -26,7 +26,7 @@ def contents(folder):
 
 
 def test_csv_guards_formulas_and_nothing_else(tmp_path):
-    risky = ["=6*7", "@SUM(A1)", "+cmd|x!A0", "-2+3", " =1", "\t=1", "-A1"]
+    risky = ["=6*7", "@SUM(A1)", "+cmd|x!A0", "-2+3", " =1", "\t=1", "-A1", "\xa0=1"]
     harmless = ["{=6*7}", "-12.5", "+00 555 0100", "+1 (555) 010-0100 x12", "-", "-1e-5", "-$5", "a=b"]
     frame = pl.DataFrame({"=head": risky + harmless})
     assert write_output(frame, tmp_path / "t.csv") == len(risky) + 1
