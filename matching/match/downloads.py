@@ -6,7 +6,7 @@ import polars as pl
 
 from matching.engine.outputs import output_names, output_tables
 from matching.kinds import Download
-from matching.match.run import options_of
+from matching.match.inputs import options_of
 from matching.models import Run
 from matching.review.clusters import current
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -107,7 +108,7 @@ class MatchForm(forms.Form):
         self.fields["key"].choices = [("", "None: tell rows apart by their content"), *columns]  # type: ignore[attr-defined]
         if values.get("key") not in ("", *table.columns):
             self.initial["key"] = likely_key(table)
-        self.initial["name"] = values.get("name") or table.name
+        self.initial["name"] = values.get("name") or table.name.removesuffix(Path(table.file_name).suffix)
         if not self.document:
             return
         kept = {name: values[f"map-{name}"] for name in self.mapped if values.get(f"map-{name}") in table.columns}

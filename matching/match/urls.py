@@ -1,6 +1,6 @@
 from django.urls import path
 
-from matching.match.views import decisions, pairs, results, review, rule_preview, set_up
+from matching.match.views import changes, decisions, pairs, results, review, rule_preview, set_up, sign_off
 
 urlpatterns = [
     path("sample/", set_up.sample, name="sample"),
@@ -14,4 +14,6 @@ urlpatterns = [
     path("runs/<int:pk>/pairs/", pairs.why_not, name="why-not"),
     path("runs/<int:pk>/pairs/<int:a>/<int:b>/", pairs.explain, name="explain"),
     path("runs/<int:pk>/decisions/", decisions.log, name="decisions"),
+    path("runs/<int:pk>/changes/", changes.page, name="changes"),
+    path("runs/<int:pk>/sign-off/", sign_off.page, name="sign-off"),
 ]

@@ -2,6 +2,6 @@
 
 from matching.models.jobs import Audit, Export, Job, Run
 from matching.models.projects import Project
-from matching.models.review import Amendment, Decision
+from matching.models.review import Amendment, Decision, Sample
 
-__all__ = ["Amendment", "Audit", "Decision", "Export", "Job", "Project", "Run"]
+__all__ = ["Amendment", "Audit", "Decision", "Export", "Job", "Project", "Run", "Sample"]

@@ -82,6 +82,11 @@ class Run(Job):
     def home(self) -> Path:
         return self.project.folder
 
+    @property
+    def key(self) -> str:
+        """The column that identifies a row, or blank."""
+        return str(self.settings.get("key") or "")
+
     @cached_property
     def document(self) -> Document:
         if not self.version:

@@ -46,3 +46,19 @@ class Amendment(models.Model):
 
     def __str__(self) -> str:
         return f"{self.run} at revision {self.revision}"
+
+
+class Sample(models.Model):
+    """Clusters drawn at random for a sign-off. Their verdicts are the ordinary decisions about them."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="samples")
+    clusters = models.JSONField()  # Each as its rows.
+    population = models.PositiveIntegerField()  # How many clusters they were drawn from.
+    who = models.CharField(max_length=150)
+    when = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Sample of {self.run}"

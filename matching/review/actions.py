@@ -7,8 +7,9 @@ import polars as pl
 
 from matching.models import Decision
 from matching.review.clusters import among
-from matching.review.desk import NO_LINES, Desk, new_lines
+from matching.review.desk import NO_LINES, Desk, new_lines, rows_of
 from matching.review.ledger import across
+from matching.review.reopened import reopened_lines
 from matching.review.sheet import Sheet
 from tabular.errors import InputError
 
@@ -21,10 +22,10 @@ def approve(desk: Desk, members: pl.DataFrame) -> Decision:
     if not len(pivots) or members["approved"].all():
         raise InputError("There is nothing left to approve here.")
     lines = new_lines("approved", members.filter(pl.col("row") != pl.col("pivot")).select("pivot", "row"))
-    earlier = desk.ledger.about(members["row"]).filter(decision="approved")
+    earlier = desk.ledger.about(members["row"]).filter((pl.col("decision") == "approved") | _IS_REOPENED)
     inside = among("left_row", pivots if _overlaps(desk) else members["row"]) & among("right_row", members["row"])
     what = f"the cluster of {_named(desk, pivots)}" if len(pivots) == 1 else f"{len(pivots):,} clusters"
-    return desk.record(f"Approved {what} ({len(members):,} rows)", lines, earlier.filter(inside | _IS_REOPENED))
+    return desk.record(f"Approved {what} ({len(members):,} rows)", lines, earlier.filter(inside))
 
 
 def reject(desk: Desk, members: pl.DataFrame, rows: list[int]) -> Decision:
@@ -72,6 +73,15 @@ def choose_pivot(desk: Desk, members: pl.DataFrame, row: int) -> Decision:
     withdrawn = desk.ledger.about(members["row"]).filter(decision="pivot")
     lines = _held_together(desk, [row, *members["row"]], new_lines("pivot", [(row, row)]), withdrawn)
     return desk.record(f"Made {_named(desk, [row])} the pivot", lines, withdrawn)
+
+
+def settle(desk: Desk, part: int, *, holds: bool) -> Decision:
+    """Say whether a part of a reopened decision still holds."""
+    lines = reopened_lines(desk.ledger.lines).filter(part=part).drop("part")
+    if not len(lines):
+        raise InputError("Someone has already looked at that decision again, so nothing was saved.")
+    what = f"an earlier decision about {_named(desk, rows_of(lines).sort())}"
+    return desk.record(f"Confirmed {what}" if holds else f"Dropped {what}", lines if holds else NO_LINES, lines)
 
 
 _IS_REOPENED = pl.col("state") == "reopened"

@@ -9,10 +9,12 @@ from django.utils.safestring import SafeString
 from matching.engine.members import DECISION
 from matching.models import Run
 from matching.review.clusters import Review, among, signature
+from matching.review.comparison import CHANGES
 from matching.review.rows import search_rows
 from matching.review.sheet import Sheet
 
 NEAR_THE_MINIMUM = 0.75
+MOST_CONFLICTS = 3
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,16 @@ class Line:
     score: float | None = None
     rule: str = ""
     approved: bool = False
-    flag: str = ""
-    rival: int | None = None
-    rival_label: str = ""
     found: bool = False
+
+
+@dataclass(frozen=True)
+class Conflict:
+    row: int
+    rival: int
+    flag: str
+    label: str
+    rival_label: str
 
 
 @dataclass(frozen=True)
@@ -41,14 +49,11 @@ class Block:
     lines: list[Line]
     approved: bool = False
     reasons: tuple[str, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
 
     @property
     def hidden(self) -> int:
         return self.size - len(self.lines)
-
-    @property
-    def flagged(self) -> list[Line]:
-        return [] if self.approved else [line for line in self.lines if line.flag][:3]
 
 
 def blocks(
@@ -59,7 +64,10 @@ def blocks(
     members = review.members_of(pivots).with_columns(found=found)
     by_pivot = members.partition_by("pivot", as_dict=True)
     shown = {pivot: _shown(by_pivot[pivot,], lines) for pivot in pivots}
-    named = [member[end] for listed in shown.values() for member in listed for end in ("row", "sibling", "rival")]
+    flagged = members.filter(approved=False).drop_nulls("rival").unique(["pivot", "rival"], maintain_order=True)
+    conflicts = flagged.group_by("pivot").head(MOST_CONFLICTS).select("pivot", "row", "rival", "flag")
+    named = [member[end] for listed in shown.values() for member in listed for end in ("row", "sibling")]
+    named += [*conflicts["row"], *conflicts["rival"]]
     sheet = Sheet(run, (row for row in named if row is not None), all_columns=all_columns)
     rules = {DECISION: "Decision"} | {place: rule.name for place, rule in enumerate(review.stored.document.rules)}
     facts = review.clusters.filter(among("pivot", pivots)).rows_by_key("pivot", named=True, unique=True)
@@ -73,6 +81,11 @@ def blocks(
             [_line(sheet, member, rules) for member in shown[pivot]],
             facts[pivot]["approved"],
             _reasons(facts[pivot]),
+            tuple(
+                Conflict(row, rival, flag, sheet.label(row), sheet.label(rival))
+                for home, row, rival, flag in conflicts.iter_rows()
+                if home == pivot
+            ),
         )
         for pivot in pivots
     ]
@@ -87,13 +100,12 @@ def lone_block(run: Run, review: Review, row: int) -> Block:
 def _shown(members: pl.DataFrame, lines: slice) -> list[dict[str, Any]]:
     others = members[1:]
     if len(others) > 1:
-        by = ["found", "approved", pl.col("flag").is_null(), "score", "row"]
-        others = others.sort(by, descending=[True, False, False, False, False], nulls_last=True)
+        others = others.sort(~pl.col("found"), "approved", "score", "row", nulls_last=True)
     return [members.row(0, named=True), *others[lines].to_dicts()]
 
 
 def _line(sheet: Sheet, member: dict[str, Any], rules: dict[int, str]) -> Line:
-    row, pivot, sibling, rival = (member[end] for end in ("row", "pivot", "sibling", "rival"))
+    row, pivot, sibling = member["row"], member["pivot"], member["sibling"]
     return Line(
         row,
         sheet.label(row),
@@ -104,15 +116,13 @@ def _line(sheet: Sheet, member: dict[str, Any], rules: dict[int, str]) -> Line:
         member["score"],
         rules.get(member["rule"], ""),
         member["approved"],
-        member["flag"] or "",
-        rival,
-        "" if rival is None else sheet.label(rival),
         member["found"],
     )
 
 
 def _reasons(facts: dict[str, Any]) -> tuple[str, ...]:
     reasons = {
+        CHANGES.get(facts["change"], ""): facts["change"],
         "In conflict": facts["flagged"],
         "Loosely linked": facts["loose"],
         "Near the minimum": (facts["nearness"] or 0) >= NEAR_THE_MINIMUM,

@@ -32,7 +32,8 @@ class Review:
     revision: int
     minimums: list[float]  # Each rule's.
     members: pl.DataFrame  # As the engine gives them, except that amended clusters come last.
-    clusters: pl.DataFrame  # pivot, size, score, approved, flagged, loose and doubt
+    changed: pl.DataFrame  # row and change, for the clusters that differ from the last run's.
+    clusters: pl.DataFrame  # pivot, size, score, approved, flagged, loose, nearness, change and doubt
 
     @property
     def stored(self) -> StoredRun:
@@ -62,8 +63,11 @@ def as_written(run: Run) -> Review:
     stored = stored_run(run.folder)
     members = stored.members().collect().rechunk()
     minimums = [max(rule.min_score, run.settings.get("min_score") or 0) for rule in stored.document.rules]
-    summary = run.summary
-    return Review(run.folder, summary["rows"], summary["revision"], minimums, members, _clusters(members, minimums))
+    summary, changed = run.summary, members.clear().select("row", change=pl.lit(""))
+    if summary["since"]:
+        changed = pl.read_parquet(run.folder / "changed.parquet", glob=False).unique("row", maintain_order=True)
+    clusters = _clusters(members, minimums, changed)
+    return Review(run.folder, summary["rows"], summary["revision"], minimums, members, changed, clusters)
 
 
 def amend(run: Run, revision: int, affected: Ints, members: pl.DataFrame) -> None:
@@ -102,30 +106,35 @@ def stored_run(folder: Path) -> StoredRun:
 
 def _amended(review: Review, amendment: pl.DataFrame, revision: int) -> Review:
     members = amendment.drop_nulls("pivot")
+    changed = review.changed.filter(among("row", members["row"]))
     kept_members = review.members.filter(~among("row", amendment["row"]))
     kept_clusters = review.clusters.filter(~among("pivot", amendment["row"]))
     return replace(
         review,
         revision=revision,
         members=pl.concat([kept_members, members]).rechunk(),
-        clusters=pl.concat([kept_clusters, _clusters(members, review.minimums)]).rechunk(),
+        clusters=pl.concat([kept_clusters, _clusters(members, review.minimums, changed)]).rechunk(),
     )
 
 
-def _clusters(members: pl.DataFrame, minimums: list[float]) -> pl.DataFrame:
+def _clusters(members: pl.DataFrame, minimums: list[float], changed: pl.DataFrame) -> pl.DataFrame:
     """Doubt is 1 at a rule's minimum and 0 at 100; a loose link adds to it, and a conflict outweighs both."""
     minimum = pl.col("rule").replace_strict(dict(enumerate(minimums)), default=None, return_dtype=pl.Float64)
-    links = members.lazy().with_columns(
-        nearness=(100 - pl.col("score")) / (100 - minimum).clip(0.01),
-        flagged=pl.col("flag").is_not_null(),
-        loose=(pl.col("sibling") != pl.col("pivot")).fill_null(False),
+    links = (
+        members.join(changed, on="row", how="left")
+        .lazy()
+        .with_columns(
+            nearness=(100 - pl.col("score")) / (100 - minimum).clip(0.01),
+            flagged=pl.col("flag").is_not_null(),
+            loose=(pl.col("sibling") != pl.col("pivot")).fill_null(False),
+        )
     )
     clusters = links.group_by("pivot").agg(
         pl.len().cast(pl.Int32).alias("size"),
         pl.col("score").min(),
         pl.col("approved").all(),
         pl.col("flagged", "loose").any(),
-        pl.col("nearness").max(),
+        pl.col("nearness", "change").max(),
     )
     doubt = pl.col("nearness").fill_null(0) + 0.5 * pl.col("loose") + 2 * pl.col("flagged")
     return clusters.with_columns(doubt=doubt).collect()

@@ -57,7 +57,7 @@ class Desk:
         return undoing
 
     def decision(self, description: str, **fields: object) -> Decision:
-        made = {"run": self.run, "key": self.run.settings.get("key") or "", "who": self.who} | fields
+        made = {"run": self.run, "key": self.run.key, "who": self.who} | fields
         return Decision(project=self.run.project, description=description, **made)
 
     def apply(self, revision: int, *, checked: bool = True) -> None:

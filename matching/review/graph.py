@@ -86,11 +86,11 @@ def _places(pivot: int, siblings: dict[int, int]) -> dict[int, tuple[int, int]]:
     # Short of a full turn where there are two branches, which would otherwise lie on one line through the pivot.
     arc = math.tau * (2 / 3 if leaves(pivot) == 2 else 1)
     place(pivot, 0, (math.pi - arc) / 2, arc)
-    rings = max(depth for depth, _ in polar.values())
-    return {
-        row: (
-            round(WIDTH / 2 + (WIDTH / 2 - 2 * MARGIN) * depth / rings * math.cos(angle)),
-            round(HEIGHT / 2 + (HEIGHT / 2 - MARGIN) * depth / rings * math.sin(angle)),
-        )
-        for row, (depth, angle) in polar.items()
-    }
+    xs = _stretched([depth * math.cos(angle) for depth, angle in polar.values()], WIDTH, 2 * MARGIN)
+    ys = _stretched([depth * math.sin(angle) for depth, angle in polar.values()], HEIGHT, MARGIN)
+    return dict(zip(polar, zip(xs, ys, strict=True), strict=True))
+
+
+def _stretched(places: list[float], size: int, margin: int) -> list[int]:
+    middle, span = (max(places) + min(places)) / 2, max(max(places) - min(places), 1)
+    return [round(size / 2 + (place - middle) / span * (size - 2 * margin)) for place in places]

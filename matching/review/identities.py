@@ -38,3 +38,10 @@ def _digests(table: pl.DataFrame) -> pl.Series:
     cells = pl.DataFrame([as_text(column).fill_null("") for column in table])
     texts = cells.select(pl.concat_str(pl.all(), separator="\x1f").cast(pl.Binary)).to_series()
     return pl.Series([hashlib.blake2b(text, digest_size=8).hexdigest() for text in texts], dtype=pl.String)
+
+
+def carried(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """old_row, row and edited, for each row that two tables' identities share."""
+    place = pl.int_range(pl.len(), dtype=pl.Int32)
+    both = before.select("key", old_row=place, was="fingerprint").join(after.with_columns(row=place), on="key")
+    return both.select("old_row", "row", edited=pl.col("was") != pl.col("fingerprint"))

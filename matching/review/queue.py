@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from matching.models import Run
 from matching.review.clusters import Review, among
 from matching.review.rows import search_rows
+from matching.review.sign_off import latest_estimate
 from tabular.errors import InputError
 
-VIEWS = {"queue": ~pl.col("approved"), "approved": pl.col("approved"), "all": pl.col("size") > 0}
 ORDERS = {
     "doubtful": ("Most doubtful first", -pl.col("doubt")),
     "sure": ("Surest first", pl.col("doubt")),
@@ -50,23 +51,38 @@ class Selection:
         return review.clusters.filter(wanted) if wanted else review.clusters
 
     def page(self, shown: pl.DataFrame, start: int, count: int) -> list[int]:
-        ordered = shown.lazy().select("pivot", by=ORDERS[self.order][1]).sort("by", "pivot")
+        # A sample comes in no order, so that the estimate is fair however far the reviewer has got.
+        by = pl.col("pivot").hash() if self.show == "sample" else ORDERS[self.order][1]
+        ordered = shown.lazy().select("pivot", by=by).sort("by", "pivot")
         return ordered.slice(start, count).collect()["pivot"].to_list()
 
     def unmatched(self, review: Review) -> pl.Series:
         rows = search_rows(review.folder, self.q) if self.q else pl.int_range(review.rows, dtype=pl.Int32, eager=True)
         return rows.filter(~rows.is_in(review.members["row"].implode()))
 
-    def to_approve(self, review: Review, seen: str) -> pl.DataFrame:
+    def to_approve(self, run: Run, review: Review, seen: str) -> pl.DataFrame:
         """The members of the clusters that a bulk approval covers, if those are still what the reviewer was offered."""
-        clusters = unapproved(self.matching(review).filter(VIEWS.get(self.show, False)))
+        views = views_of(run, review)
+        clusters = approvable(self.matching(review).filter(views.get(self.show, False)), views)
         if tally(clusters) != seen:
             raise InputError("These clusters have changed since you saw them, so nothing was saved. Please look again.")
         return review.members_of(clusters["pivot"])
 
 
-def unapproved(clusters: pl.DataFrame) -> pl.DataFrame:
-    return clusters.filter(approved=False)
+def views_of(run: Run, review: Review) -> dict[str, pl.Expr]:
+    """Which clusters each of the review's lists holds. After a rerun, the queue has only those that changed."""
+    is_open = ~pl.col("approved")
+    views = {"queue": is_open, "approved": pl.col("approved"), "all": pl.col("size") > 0}
+    if run.summary["since"]:
+        views |= {"queue": is_open & pl.col("change").is_not_null(), "open": is_open}
+    if estimate := latest_estimate(run, review):
+        views["sample"] = among("pivot", estimate.waiting)
+    return views
+
+
+def approvable(clusters: pl.DataFrame, views: dict[str, pl.Expr]) -> pl.DataFrame:
+    """In bulk. A sampled cluster has to be looked at, or it would count as right unseen."""
+    return clusters.filter(~views.get("sample", pl.lit(False)), approved=False)
 
 
 def tally(clusters: pl.DataFrame) -> str:

@@ -19,8 +19,7 @@ class Sheet:
     def __init__(self, run: Run, rows: Iterable[int], *, all_columns: bool = False):
         self.names: list[str] = run.summary["columns"]
         self.cells = read_rows(run.folder, set(rows))
-        self.key_name: str = run.settings.get("key") or ""
-        self._key = self.names.index(self.key_name) if self.key_name else None
+        self._key = self.names.index(run.key) if run.key else None
         compared = set(run.summary["compared"])
         self._compared = [place for place, name in enumerate(self.names) if name in compared]
         others = [place for place, name in enumerate(self.names) if name not in compared and place != self._key]
@@ -43,7 +42,7 @@ class Sheet:
 
 def find_row(run: Run, typed: str) -> int:
     """The row that a user names: by its key, or where there is none by its number."""
-    if key := run.settings.get("key"):
+    if key := run.key:
         found = identities(run).filter(pl.col("key") == typed.strip()).select("row").collect()
         if not len(found):
             raise InputError(f"No row has the {key} “{typed}”.")

@@ -3,6 +3,8 @@
 import openpyxl
 from playwright.sync_api import expect
 
+from matching.match.sample import FOLDER
+
 SHOPS = """id,Name,City
 1,Otter Press,Leeds
 2,Oter Press,Leeds
@@ -17,7 +19,7 @@ FIRST_RUN = 300_000  # Milliseconds: a fresh machine compiles the kernels first.
 
 
 def upload(page, path, content):
-    path.write_text(content)
+    path.write_text(content, encoding="utf-8")
     page.get_by_role("link", name="Upload", exact=True).click()
     page.get_by_label("File").set_input_files(path)
     page.get_by_role("button", name="Upload").click()
@@ -38,12 +40,42 @@ def downloaded(page, label):
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 
-def test_the_sample_reaches_a_reviewed_cluster_in_three_clicks(page):
+def test_the_sample_is_reviewed_in_three_clicks_and_next_month_only_changes_are_shown(page, tmp_path):
     page.get_by_role("button", name="Try the sample").click()
     page.get_by_role("link", name="Review clusters").click(timeout=FIRST_RUN)
     page.wait_for_load_state()
     page.get_by_role("button", name="Approve A", exact=True).first.click()
     expect(page.get_by_role("link", name="Approved 1")).to_be_visible(timeout=30_000)
+
+    page.get_by_label("Search", exact=True).fill("moss")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    press(page, "r", "Rejected")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Clear", exact=True).click()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Approve all").click()
+    expect(page.get_by_text("Nothing is left to review")).to_be_visible()
+
+    header, *rows = (FOLDER / "customers.csv").read_text(encoding="utf-8").splitlines()
+    rows = [row.replace("Pike Toolz", "Pike Tooling") for row in reversed(rows)]
+    rows.append("C200,Anvil Fitness Ltd,72 Foundry Rd,Saltby,,,2027-01-04")
+    page.get_by_role("link", name="Settings").click()
+    upload(page, tmp_path / "february.csv", "\n".join([header, *rows]))
+    page.get_by_role("button", name="Save and run").click()
+    page.get_by_role("link", name="Review the changes").click()
+    expect(page.locator(".cluster")).to_have_count(2)
+    expect(page.locator(".cluster", has_text="Anvil Fitness Ltd")).to_contain_text("New")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Reopened 1").click()
+    expect(page.locator(".cluster")).to_contain_text("Pike Tooling")
+    press(page, "a", "Confirmed")
+    page.get_by_role("link", name="Changes").click()
+    expect(page.locator(".stats")).to_contain_text("1row added")
+    expect(page.locator(".cluster h3")).to_have_count(2)
+    matched = {row["Name"]: row["Status"] for row in downloaded(page, "Matched rows")}
+    assert {name for name, status in matched.items() if status != "Approved"} == {"Anvil Fitness Ltd", "Anvil Fitness"}
+    assert "Moss Mall" not in matched
 
 
 def test_a_steward_goes_from_upload_to_download(page, tmp_path):

@@ -57,7 +57,9 @@ def _decide(desk: Desk, request: HttpRequest, selection: Selection | None, outco
         case "undo", _:
             return _undo(desk, arguments, outcome)
         case "approve-all", [seen] if selection:
-            return actions.approve(desk, selection.to_approve(desk.review, seen))
+            return actions.approve(desk, selection.to_approve(desk.run, desk.review, seen))
+        case "renew" | "drop", [part]:
+            return actions.settle(desk, _number(part), holds=action == "renew")
         case "same" | "different", [a, b]:
             return actions.mark(desk, _row(desk, a), _row(desk, b), action)
     pivot = _row(desk, request.POST.get("pivot", ""))
@@ -105,6 +107,6 @@ def _row(desk: Desk, text: str) -> int:
 
 
 def _number(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 12):
+    if not (text.isdecimal() and len(text) < 19):
         raise BadRequest
     return int(text)

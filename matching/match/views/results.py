@@ -11,7 +11,9 @@ from kb import drafts
 from matching import jobs
 from matching.engine.members import DECISION
 from matching.models import Run
+from matching.review import reopened
 from matching.review.clusters import Review, current
+from matching.review.queue import views_of
 from matching.views.runs import finished_run
 
 SIZES = [(2, 2), (3, 3), (4, 4), (5, 5), (6, 10), (11, 100), (101, None)]
@@ -40,6 +42,8 @@ def results(request: HttpRequest, run: Run) -> HttpResponse:
         "clusters": len(review.clusters),
         "approved": review.clusters["approved"].sum(),
         "flagged": len(review.clusters.filter("flagged", approved=False)),
+        "queued": len(review.clusters.filter(views_of(run, review)["queue"])),
+        "reopened": len(reopened.waiting(run, review)),
         "sizes": _scaled(_sizes(review)),
         "rules": _scaled(_rules(review)),
     }

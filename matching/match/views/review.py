@@ -1,26 +1,37 @@
 """The review: a page of clusters, and one cluster in full."""
 
+from dataclasses import replace
 from typing import Any
 
+import polars as pl
 from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
-from matching.match.views.acting import act, respond
+from matching.match.views.acting import Outcome, act, respond
 from matching.models import Decision, Run
-from matching.review import queue
+from matching.review import queue, reopened
 from matching.review.blocks import blocks, lone_block
 from matching.review.clusters import Review, current
 from matching.review.graph import link_graph
 from matching.review.ledger import DECISION_ID, for_engine, ledger_at
 from matching.review.sheet import Sheet
+from matching.views.paging import paged
 from matching.views.runs import finished_run
 
 CLUSTERS_A_PAGE = 10
 LINES_IN_A_LIST = 5
 ROWS_A_PAGE = 50
 MOST_DECISIONS_SHOWN = 10
-LABELS = {"queue": "To review", "approved": "Approved", "all": "All clusters", "unmatched": "Unmatched rows"}
+LABELS = {
+    "queue": "To review",
+    "reopened": "Reopened",
+    "sample": "Sample",
+    "open": "Not approved",
+    "approved": "Approved",
+    "all": "All clusters",
+    "unmatched": "Unmatched rows",
+}
 
 
 class SelectionForm(forms.Form):
@@ -46,35 +57,28 @@ def clusters(request: HttpRequest, pk: int) -> HttpResponse:
     run, selection = finished_run(pk, "match"), selection_of(request)
     outcome = act(request, run, selection)
     review = current(run)
-    matching = selection.matching(review)
-    counts = matching.select(**{name: view.sum() for name, view in queue.VIEWS.items()}).row(0, named=True)
+    matching, views, asked = selection.matching(review), queue.views_of(run, review), reopened.waiting(run, review)
+    counts = matching.select(**{name: view.sum() for name, view in views.items()}).row(0, named=True)
+    counts |= {"unmatched": None} | ({"reopened": len(asked)} if run.summary["reopened"] else {})
+    if selection.show not in counts:
+        selection = replace(selection, show="queue")
     context: dict[str, Any] = {
         "selection": selection,
-        "views": [(name, label, counts.get(name)) for name, label in LABELS.items()],
+        "views": [(name, label, counts[name]) for name, label in LABELS.items() if name in counts],
         "counts": counts,
         "rules": review.stored.document.rules,
         "orders": [(name, label) for name, (label, _) in queue.ORDERS.items()],
     }
     if selection.show == "unmatched":
-        return respond(request, "review.html", run, outcome, **context, **_unmatched(request, run, review, selection))
-
-    shown = matching.filter(queue.VIEWS[selection.show])
-    page = Paginator(range(len(shown)), CLUSTERS_A_PAGE).get_page(request.GET.get("page"))
-    pivots = selection.page(shown, (page.number - 1) * CLUSTERS_A_PAGE, CLUSTERS_A_PAGE)
-    # A cluster that is being worked on stays in its place, though a decision has changed how doubtful it is.
-    homes = review.pivots_of(outcome.in_view) if outcome else {}
-    staying = list(dict.fromkeys(homes[row] for row in outcome.in_view if row in homes)) if outcome else []
-    place = int(at) if (at := request.POST.get("place", "")[:3]).isdecimal() else 0
-    pivots = [pivot for pivot in pivots if pivot not in staying]
-    pivots[place:place] = staying
-    to_approve = queue.unapproved(shown)
-    context |= {
-        "page": page,
-        "blocks": blocks(run, review, pivots, slice(LINES_IN_A_LIST), selection.q),
-        "stay": staying[0] if staying else None,
-        "to_approve": len(to_approve),
-        "tally": queue.tally(to_approve),
-    }
+        context |= _unmatched(request, run, selection.unmatched(review))
+    elif selection.show == "reopened":
+        page, part = paged(request, asked, CLUSTERS_A_PAGE)
+        context |= {"page": page, "questions": reopened.questions(run, part)}
+    else:
+        shown = matching.filter(views[selection.show])
+        to_approve = queue.approvable(shown, views)
+        context |= _listed(request, run, review, selection, shown, outcome)
+        context |= {"to_approve": len(to_approve), "tally": queue.tally(to_approve)}
     return respond(request, "review.html", run, outcome, **context)
 
 
@@ -108,10 +112,29 @@ def get_ready(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-def _unmatched(request: HttpRequest, run: Run, review: Review, selection: queue.Selection) -> dict[str, Any]:
-    rows = selection.unmatched(review)
-    page = Paginator(range(len(rows)), ROWS_A_PAGE).get_page(request.GET.get("page"))
-    shown = rows.slice((page.number - 1) * ROWS_A_PAGE, ROWS_A_PAGE).to_list()
+def _listed(
+    request: HttpRequest,
+    run: Run,
+    review: Review,
+    selection: queue.Selection,
+    shown: pl.DataFrame,
+    outcome: Outcome | None,
+) -> dict[str, Any]:
+    page = Paginator(range(len(shown)), CLUSTERS_A_PAGE).get_page(request.GET.get("page"))
+    pivots = selection.page(shown, (page.number - 1) * CLUSTERS_A_PAGE, CLUSTERS_A_PAGE)
+    # A cluster that is being worked on stays in its place, though a decision has changed how doubtful it is.
+    homes = review.pivots_of(outcome.in_view) if outcome else {}
+    staying = list(dict.fromkeys(homes[row] for row in outcome.in_view if row in homes)) if outcome else []
+    place = int(at) if (at := request.POST.get("place", "")[:3]).isdecimal() else 0
+    pivots = [pivot for pivot in pivots if pivot not in staying]
+    pivots[place:place] = staying
+    listed = blocks(run, review, pivots, slice(LINES_IN_A_LIST), selection.q)
+    return {"page": page, "blocks": listed, "stay": staying[0] if staying else None}
+
+
+def _unmatched(request: HttpRequest, run: Run, rows: pl.Series) -> dict[str, Any]:
+    page, part = paged(request, rows.to_frame(), ROWS_A_PAGE)
+    shown = part.to_series().to_list()
     sheet = Sheet(run, shown)
     return {
         "page": page,
@@ -120,6 +143,6 @@ def _unmatched(request: HttpRequest, run: Run, review: Review, selection: queue.
     }
 
 
-def _decisions(run: Run, review: Review, rows: Any) -> list[Decision]:
+def _decisions(run: Run, review: Review, rows: pl.Series | list[int]) -> list[Decision]:
     ids = ledger_at(run, review.revision).about(rows).select(DECISION_ID.unique()).to_series()
     return list(Decision.objects.filter(pk__in=ids.top_k(MOST_DECISIONS_SHOWN)).defer("lines", "withdraws"))
