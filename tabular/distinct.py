@@ -1,9 +1,11 @@
 """Number the distinct values of a column, so that each is worked on once."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
-from tabular.kernels import Bits, Bytes, Ints, Longs, kernel
+from tabular.kernels import Bits, Bytes, Flags, Ints, Longs, kernel, prefetch
 
 
 def distinct(values: pl.Series) -> tuple[Ints, pl.Series]:
@@ -13,7 +15,7 @@ def distinct(values: pl.Series) -> tuple[Ints, pl.Series]:
     return codes, values.gather(firsts)
 
 
-def distinct_rows(columns: list[Ints]) -> tuple[Ints, Ints]:
+def distinct_rows(columns: Sequence[Ints | Flags]) -> tuple[Ints, Ints]:
     """Each row's code, equal for rows that are equal in all these columns, and the first row of each code."""
     frame = pl.DataFrame({str(position): column for position, column in enumerate(columns)})
     return number(frame.hash_rows().to_numpy(writable=True))
@@ -25,16 +27,16 @@ def number(hashes: Bits) -> tuple[Ints, Ints]:
     while size < 2 * len(hashes):
         size *= 2
     slots = np.full(size, -1, np.int32)
-    seen = np.empty(len(hashes), np.uint64)
     codes = np.empty(len(hashes), np.int32)
     firsts = np.empty(len(hashes), np.int32)
     count = 0
     for row, value in enumerate(hashes):
+        prefetch(slots, np.int64(hashes[min(row + 16, len(hashes) - 1)] >> np.uint64(20)) & (size - 1))
         slot = np.int64(value >> np.uint64(20)) & (size - 1)
-        while slots[slot] >= 0 and seen[slots[slot]] != value:
+        while slots[slot] >= 0 and hashes[firsts[slots[slot]]] != value:
             slot = (slot + 1) & (size - 1)
         if slots[slot] < 0:
-            slots[slot], seen[count], firsts[count] = count, value, row
+            slots[slot], firsts[count] = count, row
             count += 1
         codes[row] = slots[slot]
     return codes, firsts[:count].copy()

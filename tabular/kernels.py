@@ -8,6 +8,9 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int32]
@@ -34,6 +37,24 @@ def kernel(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """Compile a loop that allocates nothing. Reference counts would cost more than its own work, so it keeps none."""
     return _compile(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """As `inner`, but copied into each caller: for a few lines that are called often or must be vectorised."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """In a kernel, `prefetch(array, index)` starts loading an item of the flattened array. Any index is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))])
+
+    return numba.void(array, numba.int64), generate
 
 
 def _compile(function: Function, **options: bool) -> Function:

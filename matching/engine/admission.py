@@ -8,7 +8,7 @@ from matching.engine.comparers import Values, element_score
 from matching.engine.rules import NEUTRAL, Elements
 from matching.engine.scoring import FAILS, rule_score
 from matching.engine.similarity import Scratch
-from tabular.kernels import Ints, Longs, inner, wide
+from tabular.kernels import Ints, Longs, inlined, inner, wide
 
 NONE = -1
 MOST_WITNESSES = 2000  # A newcomer is checked for bridges against this many members, so that huge clusters stay quick.
@@ -55,7 +55,7 @@ def gaps_of(values: Values, rules: list[Elements], rows: Ints) -> Longs:
     return gaps
 
 
-@inner
+@inlined
 def is_allowed(limits: Limits, clusters: Clusters, pivot: int, unit: int) -> bool:
     """Whether the decisions and must_agree let a unit, with all that are bound to it, into a cluster."""
     bound = unit
@@ -70,7 +70,7 @@ def is_allowed(limits: Limits, clusters: Clusters, pivot: int, unit: int) -> boo
             return True
 
 
-@inner
+@inlined
 def disagree(values: Ints, a: int, other_values: Ints, b: int) -> bool:
     for domain in range(values.shape[1]):
         if values[a, domain] != other_values[b, domain] and min(values[a, domain], other_values[b, domain]) != NONE:
@@ -78,7 +78,7 @@ def disagree(values: Ints, a: int, other_values: Ints, b: int) -> bool:
     return False
 
 
-@inner
+@inlined
 def kept_apart(limits: Limits, a: int, b: int) -> bool:
     for place in range(limits.different_starts[a], limits.different_starts[a + 1]):
         if limits.different[place] == b:
@@ -96,9 +96,7 @@ def cuts_off(limits: Limits, scorer: Scorer, unit: int, best: int, other: int, r
 @inner
 def would_bridge(scorer: Scorer, clusters: Clusters, unit: int, sibling: int, crossed: int) -> bool:
     """Whether a link with these gaps would join the unit to a member that only a blank on the way hides it from."""
-    pivot, member = clusters.pivot[sibling], clusters.pivot[sibling]
-    if not crossed | clusters.has_gaps[pivot]:
-        return False
+    member = clusters.pivot[sibling]
     for _ in range(MOST_WITNESSES):
         on_the_way = crossed
         if member != sibling:

@@ -16,7 +16,7 @@ from matching.engine.sweeps import Sweep, onwards
 from matching.engine.texts import Texts, span
 from matching.engine.work import Work
 from tabular.distinct import distinct_rows
-from tabular.kernels import Bits, Ints, kernel
+from tabular.kernels import Bits, Flags, Ints, kernel
 
 ROW_BITS = 24
 MAX_ROWS = 1 << ROW_BITS  # A row, its value's rank and its block are sorted as one 64-bit number.
@@ -24,6 +24,7 @@ LARGEST_RUN = 256  # Comparing this many rows with each other costs about as muc
 NEIGHBOURS = 8
 NEIGHBOURS_IN_TOLERANCE = 64
 MOST_FIELDS = 10
+MOST_TELLING = 2
 MOST_PASSES = 40  # Over as many rows as the table has.
 
 
@@ -47,21 +48,31 @@ def partition(fields: Fields, rule: Elements, rows: Ints) -> tuple[Iterator[Swee
     return _sort(everything, Order(-1, distinct_rows(required)[0], 0)) if required else (iter(()), everything)
 
 
-def sweeps(fields: Fields, rule: Elements, blocks: Blocks, work: Work, *, backwards: bool = False) -> Iterator[Sweep]:
-    """`backwards` sorts by the values' ends, which brings together those with a typo near the start."""
+def sweeps(
+    fields: Fields, rule: Elements, blocks: Blocks, work: Work, thorough: bool, *, backwards: bool = False
+) -> Iterator[Sweep]:
+    """`backwards` sorts by the values' ends, which brings together those with a typo near the start.
+
+    Rows that share a rare value meet when all rows are sorted by it. So within a block, unless `thorough`, only the
+    most telling fields are searched for near values, and the others only for the common values that rows share.
+    """
     weighted = rule[rule["comparison"] != PREREQUISITE]
     variety = np.array([len(fields.columns[field].texts) for field in weighted["field"]])
     best = weighted[np.argsort(-weighted["weight"] * np.log1p(variety), kind="stable")[:MOST_FIELDS]]
     orders = list(work.part(0, 0).map(lambda element: _order(fields, element, backwards), list(best)))
 
     queue: deque[tuple[Blocks, list[int]]] = deque([(blocks, [])])
+    is_common = np.zeros((len(orders), fields.rows), np.bool_)
     swept, planned, shown = 0, len(blocks.rows) * len(orders), 0.0
     while queue and swept < MOST_PASSES * len(blocks.rows):
         current, used = queue.popleft()
-        for position, order in enumerate(orders):
-            if position in used:
+        for rank, position in enumerate(position for position in range(len(orders)) if position not in used):
+            in_full = thorough or not used or rank < MOST_TELLING
+            if not in_full and position < used[-1]:
                 continue
-            pairs, common = _sort(current, order)
+            pairs, common = _sort(current if in_full else _among(current, is_common[position]), orders[position])
+            if not used:
+                is_common[position, common.rows] = True
             for sweep in pairs:
                 work.report(shown)
                 yield sweep
@@ -86,6 +97,11 @@ def _order(fields: Fields, element: np.void, backwards: bool) -> Order:
     ranks = np.full(len(by_rank) + 1, -1, np.int32)
     ranks[by_rank] = np.arange(len(by_rank), dtype=np.int32)
     return Order(field, ranks[column.codes], neighbours)
+
+
+def _among(blocks: Blocks, wanted: Flags) -> Blocks:
+    kept = np.flatnonzero(wanted.take(blocks.rows))
+    return Blocks(blocks.rows.take(kept), blocks.block.take(kept))
 
 
 def _sort(blocks: Blocks, order: Order) -> tuple[Iterator[Sweep], Blocks]:

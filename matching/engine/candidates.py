@@ -21,7 +21,7 @@ RARELY = 0.02
 
 
 def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) -> Links:
-    rows = linker.matchable(work.part(0, 0.02))
+    rows = linker.matchable()
     if exhaustive or len(rows) <= ALL_PAIRS_UP_TO:
         linker.compare(every_pair(linker, rows, work), work)
         return linker.links()
@@ -35,10 +35,10 @@ def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) ->
     small_parts, large_parts = blocks.partition(fields, rule, rows)
     linker.compare(small_parts, work)
     if len(large_parts.rows):
-        linker.compare(blocks.sweeps(fields, rule, large_parts, work.part(0.02, first)), work)
+        linker.compare(blocks.sweeps(fields, rule, large_parts, work.part(0, first), thorough), work)
         if thorough or _barely_found(linker, varied) > RARELY:
             rest = work.part(first, 0.98)
-            linker.compare(blocks.sweeps(fields, rule, large_parts, rest.part(0, 0.2), backwards=True), work)
+            linker.compare(blocks.sweeps(fields, rule, large_parts, rest.part(0, 0.2), True, backwards=True), work)
             link_lookalikes(linker, large_parts, rest.part(0.2, 1))
         linker.compare(list(crowd_sweeps(linker.links(), fields.rows)), work.part(0.98, 1))
     return linker.links()

@@ -7,7 +7,7 @@ import numpy as np
 from matching.engine.admission import NONE, Clusters, Limits, Scorer, cuts_off, is_allowed, would_bridge
 from matching.engine.graph import Graph
 from matching.engine.offers import ANY_DEPTH, EITHER, FREE, SMALL_FAMILY, best_match, list_matches, unpack
-from tabular.kernels import Flags, Ints, Longs, inner, kernel, wide
+from tabular.kernels import Flags, Ints, Longs, inlined, inner, kernel, wide
 
 ClusterMode = Literal["bounded", "chained", "overlapping"]
 
@@ -143,7 +143,7 @@ def _join(job: Job, unit: int) -> bool:
             return False
 
 
-@inner
+@inlined
 def _is_outskirts(job: Job, unit: int) -> bool:
     """Whether a unit and all its free matches are within reach of one cluster, which a new pivot would only split."""
     anchor = _best_match(job, unit, job.reach - 1)
@@ -158,12 +158,13 @@ def _is_outskirts(job: Job, unit: int) -> bool:
 @inner
 def _admit(job: Job, unit: int, sibling: int, rule: int) -> bool:
     limits, crossed = job.limits, job.limits.gaps[unit, rule] | job.limits.gaps[sibling, rule]
-    if not is_allowed(limits, job.clusters, job.clusters.pivot[sibling], unit):
+    pivot = job.clusters.pivot[sibling]
+    if not is_allowed(limits, job.clusters, pivot, unit):
         return False
     for end, other in ((unit, sibling), (sibling, unit)):
         if job.best[end] not in (NONE, other) and cuts_off(limits, job.scorer, end, job.best[end], other, rule):
             return False
-    if would_bridge(job.scorer, job.clusters, unit, sibling, crossed):
+    if crossed | job.clusters.has_gaps[pivot] and would_bridge(job.scorer, job.clusters, unit, sibling, crossed):
         return False
     _place(job, unit, sibling, crossed)
     return True
@@ -201,18 +202,18 @@ def _release(job: Job, pivot: int) -> None:
         member = wide(clusters.next_member[member])
 
 
-@inner
+@inlined
 def _count_free(job: Job, unit: int, change: int) -> None:
     for rule in range(job.graph.profile.shape[1]):
         if job.graph.profile[unit, rule] >= 0:
             job.clusters.free[job.graph.profile[unit, rule]] += change
 
 
-@inner
+@inlined
 def _list_matches(job: Job, unit: int, wanted: int) -> int:
     return list_matches(job.graph, job.limits, job.clusters, unit, wide(wanted), job.offers)
 
 
-@inner
+@inlined
 def _best_match(job: Job, unit: int, wanted: int) -> int:
     return best_match(job.graph, job.limits, job.clusters, unit, wide(wanted))

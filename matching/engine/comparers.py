@@ -9,7 +9,7 @@ from matching.engine.marks import OPAQUE, lengths_and_shared, may_abbreviate
 from matching.engine.rules import DATE_SLIP, EDITS, JARO, MONTHS, PERCENT, SOUND, WORDS
 from matching.engine.similarity import UNEQUAL, Scratch, ceiling, comes_first, similarity
 from matching.engine.texts import Texts, span
-from tabular.kernels import Bits, Floats, Ints, inner
+from tabular.kernels import Bits, Floats, Ints, inlined, inner
 
 FLOOR = 60  # A similarity below this counts as 0.
 SLIP = 75
@@ -26,7 +26,7 @@ class Values(NamedTuple):
     numbers: Floats  # NaN for text
 
 
-@inner
+@inlined
 def element_score(values: Values, element: Any, a_row: int, b_row: int, needed: float, scratch: Scratch) -> float:
     """From 0 to 100, for rows that both have a value. A score below `needed` may come back as 0."""
     a, b = values.ids[a_row, element.field], values.ids[b_row, element.field]
@@ -47,7 +47,7 @@ def element_score(values: Values, element: Any, a_row: int, b_row: int, needed: 
     return 100 * score if 100 * score >= FLOOR - EPSILON else 0
 
 
-@inner
+@inlined
 def best_possible(comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
     """Never less than `element_score`. It has no branches on the marks, so that it runs on many pairs at once."""
     hundred, zero = np.float32(100), np.float32(0)

@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 
 from kb.document import Document
-from kb.standardise import Column, from_values, standardise
+from kb.standardise import MISSING, Column, from_values, standardise
 from matching.engine.comparers import Values
 from matching.engine.mapping import mapped_cells
-from matching.engine.marks import marks_of
+from matching.engine.marks import ABSENT, OPAQUE, marks_of
 from matching.engine.rules import Elements, compile_rule
-from matching.engine.texts import Texts, join, pack
-from matching.engine.work import Work
+from matching.engine.texts import pack
+from matching.engine.work import Work, slices
 from tabular.distinct import distinct_rows
 from tabular.errors import InputError
-from tabular.kernels import Bits, Ints
+from tabular.kernels import Ints
 from tabular.options import Notation
 
 
@@ -90,13 +90,25 @@ def _sounds(column: Column) -> Column:
 
 
 def _values(columns: list[Column], offsets: Ints, work: Work) -> Values:
-    def packed(column: Column) -> tuple[Texts, Bits]:
-        texts = pack(column.texts)
-        return texts, marks_of(texts, np.empty(0) if column.numbers is None else column.numbers)[column.codes]
+    texts = pack(pl.concat([column.texts for column in columns]))
+    numbers = np.full(offsets[-1], np.nan)
+    value_marks = np.full(offsets[-1] + 1, ABSENT)  # The last is for the id of a missing value, -1.
 
-    texts, marks = zip(*work.map(packed, columns), strict=True)
-    ids = [
-        np.where(column.codes < 0, -1, column.codes + offset) for column, offset in zip(columns, offsets, strict=False)
-    ]
-    numbers = [np.full(len(column.texts), np.nan) if column.numbers is None else column.numbers for column in columns]
-    return Values(np.stack(ids, axis=1), np.stack(marks, axis=1), join(texts), np.concatenate(numbers))
+    def mark(field: int) -> None:
+        own, parsed = slice(offsets[field], offsets[field + 1]), columns[field].numbers
+        value_marks[own] = marks_of(texts, own.start, own.stop)
+        if parsed is not None:
+            numbers[own] = parsed
+            value_marks[own][np.isnan(parsed)] = OPAQUE
+
+    ids = np.empty((len(columns[0].codes), len(columns)), np.int32)
+    marks = np.empty(ids.shape, np.uint64)
+
+    def fill(rows: slice) -> None:
+        for field, column in enumerate(columns):
+            ids[rows, field] = np.where(column.codes[rows] == MISSING, -1, column.codes[rows] + offsets[field])
+        value_marks.take(ids[rows], out=marks[rows], mode="wrap")
+
+    work.run(mark, range(len(columns)))
+    work.run(fill, slices(len(ids), 1 << 15))
+    return Values(ids, marks, texts, numbers)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from matching.engine.components import grouped
 from matching.engine.fields import Fields
 from matching.engine.links import Links
-from tabular.kernels import Ints, Longs, inner, kernel
+from tabular.kernels import Ints, Longs, inlined, kernel
 
 
 class Graph(NamedTuple):
@@ -56,13 +56,13 @@ def build_graph(fields: Fields, links: Sequence[Links], singled_out: Ints) -> tu
     ), unit_of
 
 
-@inner
+@inlined
 def units_of(graph: Graph, profile: int) -> tuple[int, int]:
     """Where a profile's units start and end."""
     return graph.unit_starts[profile], graph.unit_starts[profile + 1]
 
 
-@inner
+@inlined
 def links_of(graph: Graph, profile: int) -> tuple[int, int]:
     """Where a profile's links start and end. The profile -1 has none."""
     return (graph.link_starts[profile], graph.link_starts[profile + 1]) if profile >= 0 else (0, 0)

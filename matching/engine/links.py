@@ -15,6 +15,7 @@ from matching.engine.screening import screen
 from matching.engine.similarity import Scratch, new_scratch
 from matching.engine.sweeps import Sweep
 from matching.engine.work import Work, slices
+from tabular.distinct import distinct_rows
 from tabular.errors import InputError
 from tabular.kernels import Floats, Ints, Longs
 
@@ -36,7 +37,7 @@ class Linker:
     def __init__(self, fields: Fields, rule: Elements, name: str, focus: Ints | None = None):
         self.fields, self.rule, self.name = fields, rule, name
         self.focus = None if focus is None else np.isin(np.arange(fields.rows), focus)
-        self._seen = np.zeros(1 << min((2 * fields.rows).bit_length(), 24), np.int64)
+        self._seen = np.zeros(1 << min((4 * fields.rows).bit_length(), 24), np.int64)
         self._packed = [np.empty(0, np.int64)]
         self._count = 0
         self._local = threading.local()
@@ -48,11 +49,12 @@ class Linker:
         scratch: Scratch = self._local.scratch
         return scratch
 
-    def matchable(self, work: Work) -> Ints:
+    def matchable(self) -> Ints:
         """The first row of each profile that matches itself. The others have too little to match anything."""
         profile, firsts = self.fields.profiles(self.rule)
-        parts = slices(len(firsts), 1 << 17)
-        scores = np.concatenate([np.empty(0), *work.map(lambda part: self.scores(firsts[part], firsts[part]), parts)])
+        # A row's score against itself depends only on which of its values are missing.
+        pattern, examples = distinct_rows([self.fields.columns[field].codes < 0 for field in self.rule["field"]])
+        scores = self.scores(examples, examples)[pattern[firsts]]
         repeated = np.bincount(profile, minlength=len(firsts)) > 1
         self.keep([packed(firsts[repeated], firsts[repeated], scores[repeated])])
         return firsts.compress(scores != FAILS)

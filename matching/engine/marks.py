@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from matching.engine.texts import Texts, is_alphabetic, span
-from tabular.kernels import Bits, Floats, inner, kernel
+from tabular.kernels import Bits, inlined, kernel
 
 LETTER_BITS = 50
 LETTERS = np.uint64((1 << LETTER_BITS) - 1)
@@ -31,14 +31,12 @@ _BIT = np.array(
 
 
 @kernel
-def marks_of(texts: Texts, numbers: Floats) -> Bits:
-    """One mark for each value, and a last one that the code of a missing value, -1, points at."""
-    marks = np.full(len(texts.first_word), ABSENT)
+def marks_of(texts: Texts, first: int, stop: int) -> Bits:
+    marks = np.full(stop - first, OPAQUE)
     times = np.zeros(256, np.uint8)
-    for value in range(len(marks) - 1):
+    for value in range(first, stop):
         start, end = span(texts, value)
-        if end - start >= TOO_LONG or (len(numbers) and np.isnan(numbers[value])):
-            marks[value] = OPAQUE
+        if end - start >= TOO_LONG:
             continue
         mark, alphabetic = np.uint64(end - start) << LENGTH_SHIFT, False
         for letter in texts.letters[start:end]:
@@ -51,7 +49,7 @@ def marks_of(texts: Texts, numbers: Floats) -> Bits:
             mark |= np.uint64(1 + texts.letters[start] % 31) << INITIAL_SHIFT
         if texts.first_word[value + 1] - texts.first_word[value] > 1:
             mark |= SEVERAL_WORDS
-        marks[value] = mark
+        marks[value - first] = mark
     return marks
 
 
@@ -60,7 +58,7 @@ def _count_bits(context: Any, bits: Any) -> Any:
     return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@inner
+@inlined
 def lengths_and_shared(a: np.uint64, b: np.uint64) -> tuple[np.float32, np.float32, np.float32]:
     """The shorter and longer length, and the most letters that the two values can have in common."""
     a_size, b_size = a >> LENGTH_SHIFT, b >> LENGTH_SHIFT
@@ -69,7 +67,7 @@ def lengths_and_shared(a: np.uint64, b: np.uint64) -> tuple[np.float32, np.float
     return np.float32(short), np.float32(long), np.float32(np.int32(shared))
 
 
-@inner
+@inlined
 def may_abbreviate(a: np.uint64, b: np.uint64, contained: bool) -> bool:
     """`contained` says that all the shorter value's letters may be in the longer."""
     both_alphabetic = (a & INITIAL != 0) & (b & INITIAL != 0)

@@ -2,7 +2,7 @@
 
 from matching.engine.admission import NONE, Clusters, Limits, kept_apart
 from matching.engine.graph import Graph, links_of, units_of
-from tabular.kernels import Longs, inner, wide
+from tabular.kernels import Longs, inlined, inner, wide
 
 # Which matches are wanted. Any other number stands for those in a cluster, at most that many links from its pivot.
 FREE, EITHER = -1, -2
@@ -40,18 +40,18 @@ def best_match(graph: Graph, limits: Limits, clusters: Clusters, unit: int, want
     return NONE if best == _WORST else unpack(best)[0]
 
 
-@inner
+@inlined
 def unpack(offer: int) -> tuple[int, int]:
     """The unit and the rule."""
     return offer >> 16 & 0xFFFFFF, offer & 0xFFFF
 
 
-@inner
+@inlined
 def _pack(score: int, unit: int, rule: int) -> int:
     return ((10_000 - wide(score)) << 24 | unit) << 16 | rule
 
 
-@inner
+@inlined
 def _places(graph: Graph, clusters: Clusters, link: int, wanted: int) -> tuple[int, int]:
     """The units at a link's other end, unless their count shows that none is wanted."""
     start, end = units_of(graph, graph.linked[link])
@@ -59,7 +59,7 @@ def _places(graph: Graph, clusters: Clusters, link: int, wanted: int) -> tuple[i
     return (end, end) if wanted != EITHER and free == (0 if wanted == FREE else end - start) else (start, end)
 
 
-@inner
+@inlined
 def _next_wanted(graph: Graph, limits: Limits, clusters: Clusters, unit: int, wanted: int, place: int, end: int) -> int:
     while place < end:
         other = graph.units[place]

@@ -13,23 +13,31 @@ from matching.engine.comparers import EPSILON, Values, best_possible, element_sc
 from matching.engine.marks import ABSENT
 from matching.engine.rules import NEUTRAL, PREREQUISITE, Elements
 from matching.engine.similarity import Scratch
-from tabular.kernels import Floats, Ints, inner, kernel, wide
+from tabular.kernels import Floats, Ints, inlined, inner, kernel, prefetch, wide
 
 FAILS = -1.0
 HOPELESS = np.float32(-1e6)
+BATCH = 32
 SKETCH_ERROR = 0.5  # Hopeful margins are summed in 32 bits.
 
+Terms = tuple[np.float32, np.float32, np.float32, np.float32]  # An element's numbers, read once for many pairs.
 
-@inner
-def hopeful_margin(element: Any, comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
+
+@inlined
+def terms_of(element: Any) -> Terms:
+    minimum = np.float32(element.minimum)
+    both_missing = minimum if np.isnan(element.both_missing) else np.float32(element.both_missing)
+    return np.float32(element.weight), minimum, np.float32(element.one_missing), both_missing
+
+
+@inlined
+def hopeful_margin(terms: Terms, comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
     """The most that an element can add to the margin of a pair with these marks."""
     if comparison == PREREQUISITE:
         return np.float32(0) if (a == b) & (a != ABSENT) else HOPELESS
-    minimum = np.float32(element.minimum)
-    both_missing = minimum if np.isnan(element.both_missing) else np.float32(element.both_missing)
-    missing = both_missing if a == b else np.float32(element.one_missing)
-    best = best_possible(comparison, a, b)
-    return np.float32(element.weight) * ((missing if min(a, b) == ABSENT else best) - minimum)
+    weight, minimum, one_missing, both_missing = terms
+    best, missing = best_possible(comparison, a, b), both_missing if a == b else one_missing
+    return weight * ((missing if min(a, b) == ABSENT else best) - minimum)
 
 
 @inner
@@ -38,7 +46,7 @@ def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch)
     hope: Any = SKETCH_ERROR
     for element in rule:
         hope += hopeful_margin(
-            element, element.comparison, values.marks[a, element.field], values.marks[b, element.field]
+            terms_of(element), element.comparison, values.marks[a, element.field], values.marks[b, element.field]
         )
     earned = counted = unknown = 0.0
     has_evidence = False
@@ -54,7 +62,7 @@ def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch)
                 return FAILS
             continue
         else:
-            hope -= hopeful_margin(element, element.comparison, a_mark, b_mark)
+            hope -= hopeful_margin(terms_of(element), element.comparison, a_mark, b_mark)
             score = 0.0
             if best_possible(element.comparison, a_mark, b_mark) > 0:
                 score = element_score(values, element, a, b, element.minimum - hope / element.weight, scratch)
@@ -70,8 +78,34 @@ def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch)
 def rule_scores(values: Values, rule: Elements, left: Ints, right: Ints, scratch: Scratch) -> Floats:
     scores = np.empty(len(left))
     for pair in range(len(left)):
+        if pair % BATCH == 0:
+            _fetch(values, rule, left[pair : pair + BATCH], right[pair : pair + BATCH])
         scores[pair] = rule_score(values, rule, wide(left[pair]), wide(right[pair]), scratch)
     return scores
+
+
+@inner
+def _fetch(values: Values, rule: Elements, left: Ints, right: Ints) -> None:
+    """A row's letters are four loads from memory away. Taking each step for many pairs together overlaps the waits."""
+    ids, texts, width = values.ids, values.texts, values.ids.shape[1]
+    for pair in range(len(left)):
+        for row in (wide(left[pair]), wide(right[pair])):
+            for place in (row * width, (row + 1) * width - 1):
+                prefetch(ids, place)
+                prefetch(values.marks, place)
+    for step in range(3):
+        for pair in range(len(left)):
+            for position in range(len(rule)):
+                a, b = ids[left[pair], rule[position].field], ids[right[pair], rule[position].field]
+                if a == b or min(a, b) < 0:
+                    continue
+                for value in (a, b):
+                    if step == 0:
+                        prefetch(texts.first_word, value)
+                    elif step == 1:
+                        prefetch(texts.word_at, texts.first_word[value])
+                    else:
+                        prefetch(texts.letters, texts.word_at[texts.first_word[value]])
 
 
 @kernel

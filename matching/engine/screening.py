@@ -5,8 +5,12 @@ from typing import Any
 import numpy as np
 
 from matching.engine.rules import DATE_SLIP, EDITS, EXACT, NUMBER_SLIP, SOUND, WORDS, Elements
-from matching.engine.scoring import SKETCH_ERROR, hopeful_margin
-from tabular.kernels import Bits, Ints, Longs, inner, kernel
+from matching.engine.scoring import SKETCH_ERROR, hopeful_margin, terms_of
+from tabular.kernels import Bits, Ints, Longs, inlined, inner, kernel, prefetch, wide
+
+LANES = 8  # Pairs that the processor takes at once. Rounding a stretch up to whole steps is faster than finishing it.
+AHEAD = 24  # Rows whose marks are on their way from memory.
+BATCH = 4096  # Pairs whose hopes stay in the nearest cache.
 
 
 @kernel
@@ -15,52 +19,78 @@ def screen(marks: Bits, rule: Elements, rows: Ints, begins: Ints, ends: Ints, se
 
     `seen` remembers recent pairs and is shared by all threads. A pair that it forgets is merely scored twice.
     """
-    tile = np.empty((len(rule), len(rows)), np.uint64)
-    for place, row in enumerate(rows):
-        for position, element in enumerate(rule):
-            tile[position, place] = marks[row, element.field]
-    room = (ends - begins).sum()
-    left, right = np.empty(room, np.int32), np.empty(room, np.int32)
-    hopes = np.empty(len(rows), np.float32)
-    count = _sift(tile, rule, rows, begins, ends, hopes, left, right)
+    tile = np.empty((len(rule), len(rows) + LANES), np.uint64)
+    fields = rule["field"].astype(np.uint64)
+    for place in range(len(rows)):
+        row, later = np.uint64(rows[place]), wide(rows[min(place + AHEAD, len(rows) - 1)])
+        prefetch(marks, later * marks.shape[1])
+        prefetch(marks, (later + 1) * marks.shape[1] - 1)
+        for position in range(len(fields)):
+            tile[position, place] = marks[row, fields[position]]
+    hopes = np.empty(BATCH + len(rows) + LANES, np.float32)
+    pairs = np.empty(len(hopes), np.int64)
+    count = first = 0
+    while first < len(ends):
+        last, size = first, 0
+        while last < len(ends) and size < BATCH:
+            last, size = last + 1, size + _whole_steps(ends[last] - begins[last])
+        if count + size > len(pairs):
+            pairs = np.concatenate((pairs, pairs))
+        hopes[:size] = SKETCH_ERROR
+        _add_hopes(tile, rule, first, begins[first:last], ends[first:last], hopes)
+        count = _keep_hopeful(rows, first, begins[first:last], ends[first:last], hopes, pairs, count)
+        first = last
+
     kept = 0
-    for pair in range(count):
-        a, b = min(left[pair], right[pair]), max(left[pair], right[pair])
-        key, slot = np.int64(a) << 32 | b, (np.int64(a) * 40_503 + b) & (len(seen) - 1)
-        left[kept], right[kept] = a, b
-        kept += a != b and seen[slot] != key
-        seen[slot] = key
-    return left[:kept], right[:kept]
+    for pair in pairs[:count]:
+        slot = (pair * 0x2545F4914F6CDD1D >> 32) & (len(seen) - 1)
+        pairs[kept] = pair
+        kept += pair >> 32 != pair & 0xFFFFFFFF and seen[slot] != pair
+        seen[slot] = pair
+    return (pairs[:kept] >> 32).astype(np.int32), pairs[:kept].astype(np.int32)
 
 
 @inner
-def _sift(tile: Bits, rule: Elements, rows: Ints, begins: Ints, ends: Ints, hopes: Any, left: Ints, right: Ints) -> int:
-    count = 0
+def _add_hopes(tile: Bits, rule: Elements, first: int, begins: Ints, ends: Ints, hopes: Any) -> None:
+    for position in range(len(rule)):
+        element, marks = rule[position], tile[position]
+        # A constant comparison in each call lets the compiler build a vector loop for each.
+        if element.comparison in (WORDS, EDITS):
+            _add_margins(element, WORDS, marks, first, begins, ends, hopes)
+        elif element.comparison in (DATE_SLIP, NUMBER_SLIP):
+            _add_margins(element, DATE_SLIP, marks, first, begins, ends, hopes)
+        elif element.comparison in (EXACT, SOUND):
+            _add_margins(element, EXACT, marks, first, begins, ends, hopes)
+        else:
+            _add_margins(element, element.comparison, marks, first, begins, ends, hopes)
+
+
+@inlined
+def _add_margins(element: Any, comparison: int, marks: Bits, first: int, begins: Ints, ends: Ints, hopes: Any) -> None:
+    at, terms = np.uint64(0), terms_of(element)
     for place in range(len(ends)):
-        begin, size = begins[place], ends[place] - begins[place]
-        if size <= 0:
-            continue
+        mark, begin = marks[first + place], np.uint64(begins[place])
+        size = np.uint64(_whole_steps(ends[place] - begins[place]))
         for other in range(size):
-            hopes[other] = SKETCH_ERROR
-        for position, element in enumerate(rule):
-            mark, others, comparison = tile[position, place], tile[position, begin : begin + size], element.comparison
-            # A constant comparison in each call lets the compiler build a vector loop for each.
-            if comparison == WORDS or comparison == EDITS:  # noqa: SIM109
-                _add_margins(element, WORDS, mark, others, hopes)
-            elif comparison == DATE_SLIP or comparison == NUMBER_SLIP:  # noqa: SIM109
-                _add_margins(element, DATE_SLIP, mark, others, hopes)
-            elif comparison == EXACT or comparison == SOUND:  # noqa: SIM109
-                _add_margins(element, EXACT, mark, others, hopes)
-            else:
-                _add_margins(element, comparison, mark, others, hopes)
-        for other in range(size):
-            if hopes[other] >= 0:
-                left[count], right[count] = rows[place], rows[begin + other]
-                count += 1
+            hopes[at + other] += hopeful_margin(terms, comparison, mark, marks[begin + other])
+        at += size
+
+
+@inner
+def _keep_hopeful(rows: Ints, first: int, begins: Ints, ends: Ints, hopes: Any, pairs: Longs, count: int) -> int:
+    at = 0
+    for place in range(len(ends)):
+        size, hopeful = ends[place] - begins[place], 0
+        for other in range(_whole_steps(size)):
+            hopeful += hopes[np.uint64(at + other)] >= 0
+        for other in range(size if hopeful else 0):
+            a, b = wide(rows[first + place]), wide(rows[begins[place] + other])
+            pairs[count] = min(a, b) << 32 | max(a, b)
+            count += hopes[at + other] >= 0
+        at += _whole_steps(size)
     return count
 
 
-@inner
-def _add_margins(element: Any, comparison: int, mark: np.uint64, others: Bits, hopes: Any) -> None:
-    for other in range(len(others)):
-        hopes[other] += hopeful_margin(element, comparison, mark, others[other])
+@inlined
+def _whole_steps(size: int) -> int:
+    return (max(size, 0) + LANES - 1) // LANES * LANES

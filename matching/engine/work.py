@@ -60,6 +60,9 @@ class Work:
         finally:
             pool.shutdown(cancel_futures=True)
 
+    def run(self, function: Callable[[Chunk], None], chunks: Iterable[Chunk]) -> None:
+        deque(self.map(function, chunks), maxlen=0)
+
     def _at(self, share: float) -> float:
         return self.start + share * (self.end - self.start)
 
