@@ -8,6 +8,7 @@ from matching.engine import blocks
 from matching.engine.crowds import crowd_sweeps
 from matching.engine.links import Linker, Links
 from matching.engine.lookalikes import link_lookalikes
+from matching.engine.phrases import phrase_sweeps
 from matching.engine.rules import PREREQUISITE
 from matching.engine.sweeps import Sweep, across, all_pairs
 from matching.engine.work import Work
@@ -39,6 +40,7 @@ def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) ->
         if thorough or _barely_found(linker, varied) > RARELY:
             rest = work.part(first, 0.98)
             linker.compare(blocks.sweeps(fields, rule, large_parts, rest.part(0, 0.2), True, backwards=True), work)
+            linker.compare(phrase_sweeps(fields, rule, large_parts), work)
             link_lookalikes(linker, large_parts, rest.part(0.2, 1))
         linker.compare(list(crowd_sweeps(linker.links(), fields.rows)), work.part(0.98, 1))
     return linker.links()

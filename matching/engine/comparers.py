@@ -12,6 +12,7 @@ from matching.engine.texts import Texts, span
 from tabular.kernels import Bits, Floats, Ints, inlined, inner
 
 FLOOR = 60  # A similarity below this counts as 0.
+ODD_WORD = 0.7
 SLIP = 75
 SOUNDS_ALIKE = 90
 EPSILON = 1e-9  # Far above float error, and far below any real difference between two scores.
@@ -42,6 +43,7 @@ def element_score(values: Values, element: Any, a_row: int, b_row: int, needed: 
         return 100 if _within(values.numbers[a], values.numbers[b], comparison, element.tolerance) else 0
     if comparison <= WORDS:
         score = similarity(values.texts, a, b, max(needed, FLOOR) / 100, scratch)
+        score = min(score, _by_word_count(values.texts, a, b, scratch)) if score else 0.0
     else:
         score = _by_letters(values.texts, a, b, comparison, scratch.bits)
     return 100 * score if 100 * score >= FLOOR - EPSILON else 0
@@ -64,6 +66,17 @@ def best_possible(comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
         best = hundred * ceiling(shared, short + long, may_abbreviate(a, b, shared == short))  # type: ignore[arg-type]
     best = best if best > np.float32(FLOOR - 0.01) else zero
     return hundred if max(a, b) >= OPAQUE else best
+
+
+@inner
+def _by_word_count(texts: Texts, a: int, b: int, scratch: Scratch) -> float:
+    """The last pairing's score when each word counts alike, so that long shared words cannot hide a short odd one."""
+    a_words, b_words = texts.first_word[a + 1] - texts.first_word[a], texts.first_word[b + 1] - texts.first_word[b]
+    earned = 0.0
+    for side, words in enumerate((min(a_words, b_words), max(a_words, b_words))):
+        for word in range(words):
+            earned += scratch.credit[side, word] ** 2
+    return 1 - ODD_WORD * (1 - earned / (a_words + b_words)) if a_words + b_words > 2 else 1.0
 
 
 @inner

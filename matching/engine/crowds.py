@@ -1,4 +1,4 @@
-"""Candidates within crowds: families of near-equal rows, too large for each row's few candidates to cover."""
+"""Candidates within crowds: rows that links connect, among which each row's few candidates may have left pairs out."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,7 @@ from matching.engine.components import components, grouped
 from matching.engine.links import Links
 from matching.engine.sweeps import Sweep, across, onwards
 
-CROWDED = 8  # Links of one row.
-PAIRS = 12_000_000
+PAIRS = 20_000_000
 
 
 def crowd_sweeps(links: Links, rows: int) -> Iterator[Sweep]:
@@ -17,14 +16,10 @@ def crowd_sweeps(links: Links, rows: int) -> Iterator[Sweep]:
 
     Those few become the best connected, so a crowd whose rows all match each other still ends as one cluster.
     """
-    crowded = np.bincount(links.left, minlength=rows) + np.bincount(links.right, minlength=rows) >= CROWDED
-    touching = crowded[links.left] | crowded[links.right]
-    if not touching.any():
-        return
-    crowd = components(rows, links.left[touching], links.right[touching])
+    crowd = components(rows, links.left, links.right)
     sizes = np.bincount(crowd, minlength=rows)
-    starts, members = grouped(np.where(sizes[crowd] > 1, crowd, -1), rows)
-    by_size = np.flatnonzero(sizes > 1)[np.argsort(sizes[sizes > 1], kind="stable")]
+    starts, members = grouped(np.where(sizes[crowd] > 2, crowd, -1), rows)
+    by_size = np.flatnonzero(sizes > 2)[np.argsort(sizes[sizes > 2], kind="stable")]
     affordable = np.cumsum(sizes[by_size] ** 2 // 2) <= PAIRS
 
     small = np.isin(crowd[members], by_size[affordable])

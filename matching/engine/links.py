@@ -13,7 +13,7 @@ from matching.engine.rules import Elements
 from matching.engine.scoring import FAILS, rule_scores
 from matching.engine.screening import screen
 from matching.engine.similarity import Scratch, new_scratch
-from matching.engine.sweeps import Sweep
+from matching.engine.sweeps import Sweep, touching
 from matching.engine.work import Work, slices
 from tabular.distinct import distinct_rows
 from tabular.errors import InputError
@@ -81,6 +81,8 @@ class Linker:
         return Links(left.astype(np.int32), right.astype(np.int32), (merged & (1 << _SCORE_BITS) - 1).astype(np.int16))
 
     def _compare(self, sweep: Sweep) -> Longs:
+        if self.focus is not None:
+            sweep = touching(sweep, self.focus)
         left, right = screen(self.fields.values.marks, self.rule, *sweep, self._seen)
         if self.focus is not None:
             wanted = self.focus[left] | self.focus[right]

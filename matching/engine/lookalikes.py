@@ -12,9 +12,9 @@ from matching.engine.similarity import Scratch
 from matching.engine.work import Work, slices
 from tabular.kernels import Floats, Ints, Longs, kernel, wide
 
-VISITS = 2000
+VISITS = 1200
 CANDIDATES = 64
-PATIENCE = 16  # Candidates come best first, so after this many failures in a row the rest are not tried.
+PATIENCE = 24  # Candidates come best first, so after this many failures in a row the rest are not tried.
 
 
 def link_lookalikes(linker: Linker, blocks: Blocks, work: Work) -> None:

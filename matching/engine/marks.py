@@ -54,7 +54,7 @@ def marks_of(texts: Texts, first: int, stop: int) -> Bits:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(context: Any, bits: Any) -> Any:
+def count_bits(context: Any, bits: Any) -> Any:
     return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
@@ -62,7 +62,7 @@ def _count_bits(context: Any, bits: Any) -> Any:
 def lengths_and_shared(a: np.uint64, b: np.uint64) -> tuple[np.float32, np.float32, np.float32]:
     """The shorter and longer length, and the most letters that the two values can have in common."""
     a_size, b_size = a >> LENGTH_SHIFT, b >> LENGTH_SHIFT
-    shared = min(a_size - _count_bits(a & ~b & LETTERS), b_size - _count_bits(b & ~a & LETTERS))
+    shared = min(a_size - count_bits(a & ~b & LETTERS), b_size - count_bits(b & ~a & LETTERS))
     short, long = np.int32(min(a_size, b_size)), np.int32(max(a_size, b_size))
     return np.float32(short), np.float32(long), np.float32(np.int32(shared))
 

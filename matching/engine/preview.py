@@ -10,7 +10,6 @@ from kb.document import Document
 from matching.engine.audit import sample_rows
 from matching.engine.candidates import find_links
 from matching.engine.explain import RuleScore, explain
-from matching.engine.fields import Fields
 from matching.engine.links import Linker
 from matching.engine.mapping import needed_domains
 from matching.engine.match import MatchOptions, prepare
@@ -19,9 +18,7 @@ from tabular.options import Notation
 
 LOWEST_SHOWN = 50
 EXAMPLES = 4
-WHOLE_UP_TO = 3000
-PAIRS = 60_000_000  # About a third of a second.
-FEWEST_SAMPLED = 200
+SAMPLED_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Example:
 @dataclass(frozen=True)
 class Preview:
     rows: int
-    sampled_rows: int  # Each was compared with every row. Where that is not all of them, the counts are estimates.
+    sampled_rows: int  # Matched against the whole table. Where they are not all of it, the counts are estimates.
     minimum: float
     matches: int  # Pairs of rows.
     matched_rows: int
@@ -49,11 +46,10 @@ def preview_rule(
     """For the document's first rule."""
     fields, _ = prepare(table, document, MatchOptions(mapping=mapping, notation=notation))
     rule = fields.rules[0]
-    size = fields.rows if fields.rows <= WHOLE_UP_TO else max(PAIRS // fields.rows // _cost(fields), FEWEST_SAMPLED)
-    sample = sample_rows(fields.rows, size)
+    sample = sample_rows(fields.rows, SAMPLED_ROWS)
     profile, firsts = fields.profiles(rule)
     linker = Linker(fields, with_minimum(rule, LOWEST_SHOWN), document.rules[0].name, focus=firsts[profile[sample]])
-    links = find_links(linker, exhaustive=True)
+    links = find_links(linker)
     left, right = profile[links.left], profile[links.right]
     rows, sampled = (np.bincount(codes, minlength=len(firsts)) for codes in (profile, profile[sample]))
     scale = fields.rows / max(len(sample), 1)
@@ -92,8 +88,3 @@ def try_values(
     cells = {name: [left.get(name), right.get(name)] for name in needed_domains(document)}
     table = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
     return explain(prepare(table, document, MatchOptions(notation=notation))[0], 0, 1)
-
-
-def _cost(fields: Fields) -> int:
-    """A sketch rules out few pairs at so low a minimum where a rule has only a field or two."""
-    return 30 if len(fields.rules[0]) <= 3 else 2

@@ -10,6 +10,7 @@ import polars as pl
 
 from kb.document import check
 from kb.standardise import from_values
+from matching.engine.audit import Audit, audit
 from matching.engine.components import components
 from matching.engine.decisions import Decisions
 from matching.engine.explain import RuleScore, explain
@@ -18,6 +19,7 @@ from matching.engine.keys import inverse
 from matching.engine.links import Links, best_rules
 from matching.engine.match import Matching
 from matching.engine.members import Rows, cluster
+from matching.engine.work import Work
 from tabular.kernels import Ints
 
 ROW_GROUP_ROWS = 8192
@@ -76,13 +78,11 @@ class StoredRun:
         affected = self.linked(rows, decisions)
         ranks = self._rank[affected]
         known = Rows(affected, ranks, self._places["filled"].to_numpy()[ranks])
-        stored = self._scan("links").filter(_is_in("family", np.unique(self._family[ranks]))).collect()
-        links = []
-        for rule in range(len(self.document.rules)):
-            left, right, score = stored.filter(rule=rule).select("left", "right", "score")
-            ends = (np.searchsorted(ranks, end.to_numpy()).astype(np.int32) for end in (left, right))
-            links.append(Links(next(ends), next(ends), score.to_numpy()))
-        return affected, cluster(self._fields(ranks), links, known, self._settings["clusters"], decisions)
+        return affected, cluster(self._fields(ranks), self._links(ranks), known, self._settings["clusters"], decisions)
+
+    def audit(self, work: Work = Work()) -> Audit:
+        ranks = np.arange(len(self._family), dtype=np.int32)
+        return audit(self._fields(ranks), self._links(ranks), work)
 
     def explain(self, a: int, b: int) -> list[RuleScore]:
         return self.explain_pairs([(a, b)])[0]
@@ -99,6 +99,15 @@ class StoredRun:
         score, rule = best_rules(self._fields(ranks), a, b)
         rows_of = self._position[ranks]
         return pl.DataFrame({"a": rows_of[a], "b": rows_of[b], "score": score / 100, "rule": rule}).filter(rule >= 0)
+
+    def _links(self, ranks: Ints) -> list[Links]:
+        stored = self._scan("links").filter(_is_in("family", np.unique(self._family[ranks]))).collect()
+        links = []
+        for rule in range(len(self.document.rules)):
+            own = stored.filter(rule=rule).sort("left", "right")
+            left, right = (np.searchsorted(ranks, own[end].to_numpy()).astype(np.int32) for end in ("left", "right"))
+            links.append(Links(left, right, own["score"].to_numpy(writable=True)))
+        return links
 
     def _fields(self, ranks: Ints) -> Fields:
         values = self._scan("values").filter(_is_in("rank", ranks)).collect()

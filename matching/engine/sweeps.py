@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matching.engine.work import slices
-from tabular.kernels import Ints
+from tabular.kernels import Flags, Ints, Longs
 
 PAIRS_PER_CHUNK = 1 << 19
 ROWS_PER_CHUNK = 1 << 14  # Their marks stay in the processor's cache.
@@ -45,3 +45,17 @@ def all_pairs(rows: Ints) -> Iterator[Sweep]:
     for part in slices(len(rows), SIDE):
         yield from onwards(rows[part], np.full(len(rows[part]), len(rows[part]), np.int32))
         yield from across(rows[part], rows[part.stop :])
+
+
+def largest_affordable(sizes: Longs, pairs: int) -> int:
+    """The largest size such that all pairs within all groups up to that size are no more than these."""
+    size, count = np.unique(sizes, return_counts=True)
+    return int(size[np.cumsum(count * size * (size - 1) // 2) <= pairs].max(initial=1))
+
+
+def touching(sweep: Sweep, focus: Flags) -> Sweep:
+    """Without the stretches that hold no pair with a row in the focus."""
+    inside = focus[sweep.rows]
+    before = np.concatenate([[0], np.cumsum(inside)])
+    wanted = inside[: len(sweep.ends)] | (before[sweep.ends] > before[sweep.begins])
+    return sweep._replace(ends=np.where(wanted, sweep.ends, sweep.begins))

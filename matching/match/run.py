@@ -4,15 +4,13 @@ from dataclasses import asdict
 
 import polars as pl
 
-from matching.engine.audit import audit as audit_matching
-from matching.engine.links import Links
 from matching.engine.mapping import resolve_mapping
-from matching.engine.match import Matching, match_table, prepare
+from matching.engine.match import match_table
 from matching.engine.outputs import summarise
-from matching.engine.stored import save
+from matching.engine.stored import StoredRun, save
 from matching.engine.work import Work
 from matching.kinds import Summary
-from matching.match.inputs import Inputs, options_of
+from matching.match.inputs import Inputs
 from matching.match.reruns import compare_with
 from matching.models import Run
 from matching.review.ledger import for_engine, open_ledger
@@ -53,12 +51,5 @@ def perform(run: Run, work: Work) -> Summary:
 
 
 def audit(run: Run, work: Work) -> Summary:
-    options = options_of(run)
-    fields, rows = prepare(run.table.table(), run.document, options, work.part(0, 0.1, "Auditing"))
-    stored = pl.read_parquet(run.folder / "links.parquet", glob=False)
-    links = [
-        Links(*(column.to_numpy() for column in stored.filter(rule=rule).select("left", "right", "score")))
-        for rule in range(len(fields.rules))
-    ]
-    checked = audit_matching(Matching(options, fields, rows, links, pl.DataFrame()), work.part(0.1, 1))
+    checked = StoredRun(run.folder).audit(work)
     return asdict(checked) | {"percent": int(1000 * checked.share) / 10}  # Rounded down, so that 100 means all.

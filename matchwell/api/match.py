@@ -58,7 +58,7 @@ def match(
     matching = match_table(table, document, options, work=work.part(0.05, 0.4 if audit else 0.9))
     summary = summarise(table.height, matching.members, document) | {"unparsed_cells": matching.unparsed()}
     if audit:
-        checked = audit_run(matching, work.part(0.4, 0.9))
+        checked = audit_run(matching.fields, matching.links, work.part(0.4, 0.9))
         summary["audit"] = asdict(checked) | {"share": checked.share}
     members = matching.members
     del matching  # Its values are the larger part of the memory in use.

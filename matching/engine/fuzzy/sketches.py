@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matching.engine.marks import _count_bits
+from matching.engine.marks import count_bits
 from matching.engine.texts import Texts
 from tabular.kernels import Bits, Ints, inner, kernel
 
@@ -32,5 +32,5 @@ def overlap(sketches: Bits, row: int, others: Bits, other: int) -> float:
     shared = own = theirs = np.uint64(0)
     for part in range(PARTS):
         a, b = sketches[row, part], others[other, part]
-        shared, own, theirs = shared + _count_bits(a & b), own + _count_bits(a), theirs + _count_bits(b)
+        shared, own, theirs = shared + count_bits(a & b), own + count_bits(a), theirs + count_bits(b)
     return float(shared / (0.7 * own + 0.3 * theirs + 1))
