@@ -1,5 +1,7 @@
 """Django's and Celery's settings. docs/running.md describes every MATCHWELL_ variable. Reading these writes nothing."""
 
+import sqlite3
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 from zlib import crc32
@@ -32,7 +34,11 @@ DATABASES = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
-CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
+CELERY_BROKER_URL = REDIS_URL or "sqla+sqlite:///queue"
+if not REDIS_URL:
+    # The path stays out of the URL, which Celery would cut at a ; in a folder's name.
+    _connect = partial(sqlite3.connect, QUEUE_FILE, timeout=30, check_same_thread=False)
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"creator": _connect}
 CELERY_TASK_IGNORE_RESULT = True  # A run's state is in the database.
 CELERY_WORKER_POOL = "threads"  # Polars deadlocks after a fork, and Windows has none.
 CELERY_WORKER_CONCURRENCY = environment.count("MATCHWELL_WORKER_JOBS", 2)

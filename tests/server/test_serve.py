@@ -21,7 +21,9 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and p
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("server")) as started:
+    folder = tmp_path_factory.mktemp("server") / "Zoë's data; 100%41 #1"  # A name that no URL may hold as it is.
+    folder.mkdir()
+    with serving(folder) as started:
         yield started
 
 
