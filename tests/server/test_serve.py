@@ -100,23 +100,34 @@ def test_stopping_leaves_no_process(tmp_path, way):
         assert "Traceback" not in server.log.read_text()
 
 
-def test_a_killed_server_starts_again_with_its_users_signed_in(tmp_path):
+def test_a_killed_server_starts_again_with_its_users_and_unfinished_runs(tmp_path):
     with serving(tmp_path) as server:
-        visitor = visit(server)
-        server.process.kill()
+        worker = worker_of(server)
+        worker.suspend()
+        try:
+            visitor = visit(server)
+            run = start_sample(visitor)
+        finally:
+            server.process.kill()
+            worker.kill()
     with serving(tmp_path, port=urlsplit(server.url).port):
-        assert visitor.get("/").path == "/projects/"
+        wait_for(lambda: "Waiting for a worker" not in visitor.get(run).text, "a start before the lease ends", 45)
+        check_sample(visitor, run)
 
 
 def test_a_worker_that_dies_is_replaced_by_one_that_warms_up_and_runs_jobs(tmp_path):
     with serving(tmp_path, MATCHWELL_LOG_LEVEL="info", MATCHWELL_WARM_UP="on") as server:
         visitor = visit(server)
         wait_for(lambda: "The worker is ready" in server.log.read_text(), "the worker")
-        [worker] = [each for each in psutil.Process(server.process.pid).children() if "spawn" in str(each.cmdline())]
-        worker.kill()
+        worker_of(server).kill()
         check_sample(visitor, start_sample(visitor))
         replaced = re.compile(r"Starting another.*The engine is compiled", re.DOTALL)
         wait_for(lambda: replaced.search(server.log.read_text()), "the warm-up", COMPILING_SECONDS)
+
+
+def worker_of(server):
+    parent = psutil.Process(server.process.pid)
+    return wait_for(lambda: [each for each in parent.children() if "spawn_main" in str(each.cmdline())], "a worker")[0]
 
 
 def is_running(process):
