@@ -122,7 +122,9 @@ def main():
         with arguments.records.open("rb") as file:
             table = store(file)
         kb = drafts.create(read_yaml(arguments.kb))
-        project = Project(name="Pages", kind_name="match", table=table, knowledge_base=kb, settings={"key": arguments.key})
+        project = Project(
+            name="Pages", kind_name="match", table=table, knowledge_base=kb, settings={"key": arguments.key}
+        )
         start(project, "benchmark")
         first, visitor = finished(project), visit(server)
         cells = table.head(500)[table.columns[2]].drop_nulls().unique(maintain_order=True)
@@ -133,7 +135,7 @@ def main():
         time_decisions(f"Saved and shown, after {arguments.decisions:,} decisions", visitor, first)
         start(project, "benchmark")
         second = finished(project)
-        print(f"\nRerun: {second.duration.total_seconds():.1f} s, {second.duration / first.duration:.2f} times the first")
+        print(f"\nRerun: {second.duration.total_seconds():.1f} s, {second.duration / first.duration:.2f}x the first")
         time_pages("Pages of the rerun", visitor, second, words)
         time_decisions("Saved and shown, on the rerun", visitor, second)
 

@@ -1,6 +1,8 @@
 """What the rule in the rule builder would do: on a table, and on two typed rows."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +23,9 @@ from tabular.errors import InputError
 from tabular.models import Upload
 from tabular.options import Notation
 from tabular.values import as_text
+
+_previewing = threading.Lock()
+_newest: dict[tuple[str | None, str], object] = {}
 
 
 @dataclass(frozen=True)
@@ -48,8 +53,11 @@ def preview(request: HttpRequest, kb_id: int) -> HttpResponse:
             asked = [name for name in needed_domains(document) if name in unmapped or f"column-{name}" in request.POST]
             context["asked"] = [(name, mapping.get(name)) for name in asked]
             if not unmapped:
-                rows = table.table(list(dict.fromkeys(mapping.values())))
-                context |= _shown(preview_rule(rows, document, mapping, table.notation), rows)
+                with _turn(request) as is_wanted:
+                    if not is_wanted:
+                        return HttpResponse(status=204)
+                    rows = table.table(list(dict.fromkeys(mapping.values())))
+                    context |= _shown(preview_rule(rows, document, mapping, table.notation), rows)
     except InputError as error:
         context["problem"] = str(error)
     return render(request, "matching/match/partials/rule_preview.html", context)
@@ -62,6 +70,15 @@ def values(request: HttpRequest, kb_id: int) -> HttpResponse:
     with suppress(InputError):  # The preview above it says what is wrong with the rule.
         context = _tried(request, unsaved_rule(kb, request.POST), _table(request, kb))
     return render(request, "matching/match/partials/tried.html", context)
+
+
+@contextmanager
+def _turn(request: HttpRequest) -> Iterator[bool]:
+    """Previews of a large table take turns, and one that a later edit has overtaken is skipped."""
+    editor, ticket = (request.session.session_key, request.path), object()
+    _newest[editor] = ticket
+    with _previewing:
+        yield _newest[editor] is ticket
 
 
 def _table(request: HttpRequest, kb: KnowledgeBase) -> Upload | None:
