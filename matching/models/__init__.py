@@ -1,7 +1,8 @@
 """Projects, their runs, and what reviewers decide. Rows and results are files, never model instances."""
 
+from matching.models.indexes import StoredIndex
 from matching.models.jobs import Audit, Export, Job, Run
 from matching.models.projects import Project
 from matching.models.review import Amendment, Decision, Sample
 
-__all__ = ["Amendment", "Audit", "Decision", "Export", "Job", "Project", "Run", "Sample"]
+__all__ = ["Amendment", "Audit", "Decision", "Export", "Job", "Project", "Run", "Sample", "StoredIndex"]
