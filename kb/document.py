@@ -1,42 +1,144 @@
 """A knowledge base as it is published: plain, checked, and never changed. All validation of knowledge is here."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
+from kb.problems import describe
 from kb.tolerance import parse_tolerance
 from tabular.errors import InputError
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 DomainType = Literal["text", "integer", "decimal", "date"]
+KindName = Literal[
+    "person-name", "organisation", "street-address", "email", "phone", "postcode", "code", "country", "us-state"
+]
+Parsing = Literal["delimiter", "in-order", "known-values"]
+Test = Literal[
+    "length-equal", "length-at-least", "length-at-most",
+    "equal", "not-equal", "in-list", "not-in-list", "contains", "not-contains", "begins-with", "ends-with",
+    "is-number", "is-date", "greater-than", "less-than", "at-least", "at-most",
+    "matches-pattern", "not-matches-pattern", "contains-pattern", "not-contains-pattern",
+    "matches-regex", "not-matches-regex",
+]  # fmt: skip
 Match = Literal["similar", "exact", "prerequisite"]
 Comparer = Literal["words", "edit-distance", "jaro-winkler", "sounds-alike"]
 IfMissing = Literal["neutral", "mismatch", "match"]
 
+_STORED = "stored"
+
 
 class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, serialize_by_alias=True
+    )
+
+
+class Condition(Part):
+    """One test of a value. In a list of them, `and` binds tighter than `or`."""
+
+    join: Literal["and", "or"] = "and"
+    test: Test
+    value: Annotated[str, StringConstraints(max_length=1000)] = ""
+    values: list[str] = []
+
+    @model_validator(mode="after")
+    def _can_be_tested(self) -> Self:
+        # Imported late, here and below, because it starts Polars and numba, which most pages do not need.
+        from kb.conditions import check_condition
+
+        check_condition(self)
+        return self
+
+
+class Conditional(Part):
+    conditions: list[Condition]
+
+    @model_validator(mode="after")
+    def _has_conditions(self) -> Self:
+        if not self.conditions:
+            raise ValueError("it needs at least one condition")
+        return self
+
+
+class DomainRule(Conditional):
+    """What a valid value is like."""
+
+    name: Name
+
+
+class Clause(Conditional):
+    domain: Name
+
+
+class CrossRule(Part):
+    """If one member of a composite is like this, then another must be like that."""
+
+    name: Name
+    if_: Clause = Field(alias="if")
+    then: Clause
+
+    @property
+    def correction(self) -> str | None:
+        """The value that a lone `then equal to` gives."""
+        first, *others = self.then.conditions
+        return first.value if first.test == "equal" and not others else None
 
 
 class Domain(Part):
-    """A kind of value, and what is known about its spellings."""
+    """A kind of value, and what is known about its spellings. In a document, a linked one holds its source's."""
 
     name: Name
+    linked_to: Name | None = None
     type: DomainType = "text"
+    kind: KindName | None = None
+    complete: bool = False
     missing: list[str] = []
     terms: dict[str, str] = {}
+    rules: list[DomainRule] = []
+    values: list[str] = []
     synonyms: dict[str, list[str]] = {}
+    corrections: dict[str, str] = {}
+    invalid: list[str] = []
+
+    def has_lists(self) -> bool:
+        return bool(self.values or self.synonyms or self.corrections or self.invalid)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_link_has_nothing_of_its_own(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("linked_to"):
+            for key, field in cls.model_fields.items():
+                if key not in ("name", "linked_to") and data.get(key, field.default) != field.default:
+                    raise ValueError(f"it is linked to '{data['linked_to']}', so it cannot have its own '{key}'")
+        return data
 
     @model_validator(mode="after")
-    def _spellings_have_one_meaning(self) -> Self:
-        if self.terms or self.synonyms:
-            # Imported late because it starts Polars and numba, which most pages do not need.
-            from kb.standardise import knowledge_of
+    def _spellings_have_one_meaning(self, info: ValidationInfo) -> Self:
+        _refuse_repeats((rule.name for rule in self.rules), "it has two rules named '{}'")
+        if self.kind and self.type != "text":
+            raise ValueError("a ready-made kind is always text")
+        if (self.terms or self.has_lists()) and info.context != _STORED:
+            from kb.knowledge import check_lists
 
-            knowledge_of(self)
+            check_lists(self)
         return self
+
+    @model_serializer(mode="wrap")
+    def _a_link_is_written_alone(self, write: Any) -> Any:
+        return {"name": self.name, "linked_to": self.linked_to} if self.linked_to else write(self)
 
 
 class Composite(Part):
@@ -44,13 +146,22 @@ class Composite(Part):
 
     name: Name
     domains: list[Name]
+    parse: Parsing = "delimiter"
     delimiter: Annotated[str, StringConstraints(min_length=1)] = ","
+    rules: list[CrossRule] = []
 
     @model_validator(mode="after")
     def _has_members(self) -> Self:
         if len(self.domains) < 2:
             raise ValueError("it needs at least two domains")
         _refuse_repeats(self.domains, "it lists the domain '{}' twice")
+        _refuse_repeats((rule.name for rule in self.rules), "it has two rules named '{}'")
+        for rule in self.rules:
+            for clause in (rule.if_, rule.then):
+                if clause.domain not in self.domains:
+                    raise ValueError(f"its rule '{rule.name}' uses '{clause.domain}', which is not one of its members")
+            if rule.if_.domain == rule.then.domain:
+                raise ValueError(f"its rule '{rule.name}' must relate two different members")
         return self
 
 
@@ -104,6 +215,10 @@ class Document(Part):
     def domain(self, name: str) -> Domain | None:
         return next((domain for domain in self.domains if domain.name == name), None)
 
+    def named(self, name: str) -> Domain:
+        """A domain that is known to exist."""
+        return next(domain for domain in self.domains if domain.name == name)
+
     def composite(self, name: str) -> Composite | None:
         return next((composite for composite in self.composites if composite.name == name), None)
 
@@ -115,6 +230,12 @@ class Document(Part):
         """The domains behind a name that a rule uses: a composite's members, or the domain itself."""
         composite = self.composite(name)
         return composite.domains if composite else [name]
+
+    @field_validator("domains")
+    @classmethod
+    def _links_resolve(cls, domains: list[Domain]) -> list[Domain]:
+        sources = {domain.name: domain for domain in domains}
+        return [_linked(domain, sources.get(domain.linked_to)) if domain.linked_to else domain for domain in domains]
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
@@ -139,14 +260,25 @@ class Document(Part):
         return self
 
 
-def check(data: object) -> Document:
-    """The document that plain data describes, or an InputError that names the first thing wrong with it."""
+def check(data: object, *, stored: bool = False) -> Document:
+    """The document that plain data describes, or an InputError that names the first thing wrong with it.
+
+    The values of a `stored` document, which may be very many, were checked as they were stored and are not again.
+    """
     try:
-        return Document.model_validate(data)
+        return Document.model_validate(data, context=_STORED if stored else None)
     except ValidationError as error:
         # A misspelt key also shows up as a missing one; the misspelling is the more helpful of the two.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise InputError(_describe(first, data)) from None
+        raise InputError(describe(first, data)) from None
+
+
+def _linked(domain: Domain, source: Domain | None) -> Domain:
+    if source is None:
+        raise ValueError(f"Domain '{domain.name}': there is no domain '{domain.linked_to}' to link to")
+    if source.linked_to:
+        raise ValueError(f"Domain '{domain.name}': it cannot link to '{source.name}', which is itself a link")
+    return source.model_copy(update={"name": domain.name, "linked_to": source.name})
 
 
 def _check_options_fit_type(element: Element, domain: Domain | None) -> None:
@@ -165,32 +297,3 @@ def _refuse_repeats(names: Iterable[str], message: str) -> None:
     for name in listed:
         if counts[name.casefold()] > 1:
             raise ValueError(message.format(name))
-
-
-_LISTS_OF_PARTS = {"domains": "domain", "composites": "composite", "rules": "rule", "elements": "element"}
-_WRONG_SHAPE = {"model_type": "keys with values", "dict_type": "keys with values", "list_type": "a list"}
-
-
-def _describe(problem: Mapping[str, Any], data: Any) -> str:
-    """Word a Pydantic error for a steward: parts by their names, not by their places in a list."""
-    places, path = [], list(problem["loc"])
-    while len(path) > 1 and path[0] in _LISTS_OF_PARTS and isinstance(data[path[0]][path[1]], dict):
-        kind, position, data, path = _LISTS_OF_PARTS[path[0]], path[1], data[path[0]][path[1]], path[2:]
-        name = data.get("name") or data.get("domain")
-        places.append(f"{kind} '{name}'" if name else f"{kind} {position + 1}")
-    key = " ".join(step for step in path if isinstance(step, str))
-    match problem["type"]:
-        case "extra_forbidden":
-            cause = f"the key '{key}' is unknown"
-        case "missing" | "string_too_short":
-            cause = f"'{key}' is missing"
-        case "value_error":
-            cause = str(problem["ctx"]["error"]).removesuffix(".")
-        case _ if key == "format":
-            cause = f"the file has format {problem['input']}; this version of Matchwell reads format 1"
-        case shape if shape in _WRONG_SHAPE:
-            cause = f"{f'{key!r}' if key else 'a knowledge base'} must hold {_WRONG_SHAPE[shape]}"
-        case _:
-            cause = f"{key} is '{str(problem['input'])[:60]}'; it {problem['msg'].split(' ', 1)[1]}"
-    message = f"{', '.join(places)}: {cause}." if places else f"{cause}."
-    return message[0].upper() + message[1:]

@@ -1,18 +1,19 @@
 """What can be done to a knowledge base. Each change leaves a valid draft, or raises InputError and changes nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, count
 
 from django.db import DataError, IntegrityError, models, transaction
 from django.utils import timezone
 
+from kb.changes import changes, differences
 from kb.document import Document, check
 from kb.models import Composite, Domain, KnowledgeBase, Rule, Version
-from kb.parts import Data, Part, draft_data, editable_data, part_data, store
+from kb.parts import AnyPart, Data, Part, draft_data, editable_data, part_data, store
 from tabular.errors import InputError
 
-_LISTS: dict[type[Part], str] = {Domain: "domains", Composite: "composites", Rule: "rules"}
+_LISTS: dict[type[Part], str] = {Composite: "composites", Rule: "rules"}
 
 
 class ConflictError(InputError):
@@ -24,7 +25,7 @@ class ConflictError(InputError):
 
 
 def to_document(kb: KnowledgeBase) -> Document:
-    return check(draft_data(kb))
+    return check(draft_data(kb), stored=True)
 
 
 @transaction.atomic
@@ -43,14 +44,25 @@ def rename(kb: KnowledgeBase, name: str) -> KnowledgeBase:
     return kb
 
 
-def replace_draft(kb: KnowledgeBase, document: Document) -> KnowledgeBase:
-    """Make the draft hold what the document does. The name and the published versions stay."""
-    with _editing(kb):
+def replace_draft(kb: KnowledgeBase, document: Document, seen: str | None = None) -> KnowledgeBase:
+    """Make the draft hold what the document does. The name and the published versions stay.
+
+    `seen` is the draft's `stamp` when the user was shown it. If it has changed since, nothing is replaced.
+    """
+    with _editing(kb) as before:
+        if seen is not None and seen != before.stamp:
+            raise InputError("Someone changed the draft after you opened this page. Look at it before you replace it.")
+        kb.domains.update(linked_to=None)
         for parts in (kb.rules, kb.composites, kb.domains):
             parts.all().delete()
-        for model, key in _LISTS.items():
-            for data in getattr(document, key):
-                store(model(knowledge_base=kb), data.model_dump())
+        # Every domain exists, in its place, before any is linked to.
+        domains = [Domain.objects.create(knowledge_base=kb, name=domain.name) for domain in document.domains]
+        for domain, described in zip(domains, document.domains, strict=True):
+            store(domain, described.model_dump())
+        for composite in document.composites:
+            store(Composite(knowledge_base=kb), composite.model_dump())
+        for rule in document.rules:
+            store(Rule(knowledge_base=kb), rule.model_dump())
         for fields in (kb.domains, kb.composites):
             fields.filter(name__in=document.must_agree).update(must_agree=True)
     return kb
@@ -64,13 +76,19 @@ def copy(kb: KnowledgeBase) -> KnowledgeBase:
 
 
 @transaction.atomic
-def publish(kb: KnowledgeBase) -> Version:
+def publish(kb: KnowledgeBase, who: str = "") -> Version:
     """The draft as a numbered version: a new one, unless the latest already holds the same."""
     kb = _locked(kb)
     document, latest = to_document(kb), kb.latest_version
-    if latest and latest.to_document() == document:
+    before = latest.to_document() if latest else None
+    if latest and before == document:
         return latest
-    return kb.versions.create(number=latest.number + 1 if latest else 1, document=document.model_dump(mode="json"))
+    return kb.versions.create(
+        number=latest.number + 1 if latest else 1,
+        document=document.model_dump(mode="json"),
+        changes=changes(before, document) if before else [],
+        published_by=who,
+    )
 
 
 def has_unpublished_changes(kb: KnowledgeBase) -> bool:
@@ -90,19 +108,35 @@ def save_part(part: Part, data: Data, seen: Data | None = None) -> Part:
             part.refresh_from_db()
             stored = editable_data(part)
             data = stored | (data if seen is None else _own_changes(data, seen, stored))
-        if not isinstance(part, Domain):
+        described = {key: value for key, value in data.items() if key != "must_agree"}
+        if isinstance(part, Domain):
+            _check_domain(kb, described)
+        else:
             # These name domains, which must be known to exist before they can be stored.
-            described = {key: value for key, value in data.items() if key != "must_agree"}
             data = data | getattr(document_of_one(kb, type(part), described), _LISTS[type(part)])[-1].model_dump()
         store(part, data)
         to_document(kb)
     return part
 
 
+def change_part(part: AnyPart, change: Callable[[AnyPart], Data]) -> None:
+    """Save the keys that `change` works out from the part as it stands, while no one else can edit it."""
+    with _editing(part.knowledge_base):
+        part.refresh_from_db()
+        save_part(part, change(part))
+
+
+def _check_domain(kb: KnowledgeBase, data: Data) -> None:
+    source = data.get("linked_to")
+    stand_ins = [{"name": source}] if source != data["name"] and kb.domains.filter(name=source).exists() else []
+    check({"name": kb.name, "domains": [data, *stand_ins]})
+
+
 def _own_changes(data: Data, seen: Data, stored: Data) -> Data:
     changed = {key: value for key, value in data.items() if value != seen[key]}
     if theirs := {key: stored[key] for key, value in changed.items() if stored[key] not in (seen[key], value)}:
-        message = "Someone else changed this while you were editing. Save again to replace their change."
+        told = "; ".join(differences({key: seen[key] for key in theirs}, theirs))
+        message = f"Someone else changed this while you were editing: {told}. Save again to replace their change."
         raise ConflictError(message, seen | theirs)
     return changed
 
@@ -119,7 +153,7 @@ def add_domains(kb: KnowledgeBase, domains: list[Data]) -> None:
 
 def document_of_one(kb: KnowledgeBase, model: type[Composite | Rule], data: Data) -> Document:
     """The draft's domains with one unsaved rule, or one unsaved composite, and no other of its kind."""
-    return check(draft_data(kb) | {"rules": [], "must_agree": [], _LISTS[model]: [data]})
+    return check(draft_data(kb) | {"rules": [], "must_agree": [], _LISTS[model]: [data]}, stored=True)
 
 
 def copy_part(part: Part) -> Part:
@@ -181,10 +215,12 @@ def _locked(kb: KnowledgeBase) -> KnowledgeBase:
 
 
 @contextmanager
-def _editing(kb: KnowledgeBase) -> Iterator[None]:
+def _editing(kb: KnowledgeBase) -> Iterator[KnowledgeBase]:
+    """Gives the knowledge base as it was before this edit."""
     with _storing():
-        KnowledgeBase.objects.filter(pk=_locked(kb).pk).update(edited=timezone.now())
-        yield
+        before = _locked(kb)
+        KnowledgeBase.objects.filter(pk=kb.pk).update(edited=timezone.now())
+        yield before
 
 
 @contextmanager

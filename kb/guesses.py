@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kb.document import Document, DomainType
+from kb.document import Document, Domain, DomainType, KindName
+from kb.kinds.contacts import EMAIL, PHONE
+from kb.recognise import recognise
 from tabular.columns import find_column
 from tabular.errors import InputError
 from tabular.options import Notation
@@ -18,12 +20,23 @@ _KEY_NAME = re.compile(r"\b(id|key|uuid|guid|row)\b")
 _CODE_NAME = re.compile(
     r"\b(id|key|no|nr|num|number|ref|zip|ssn|sku|ean|upc|isbn|fax|tel|mobile|account)\b|code|phone|postal"
 )
+_KIND_NAMES: dict[KindName, str] = {
+    "phone": r"phone|\b(tel|mobile|cell|fax)\b",
+    "postcode": r"\bzip|post(al)? ?code",
+    "country": r"country",
+    "us-state": r"\bstate\b",
+    "person-name": r"\b(first|given|middle|full|contact|person|fore) ?name$",
+    "organisation": r"\b(company|organi[sz]ation|business|employer|vendor|supplier|manufacturer)( name)?$",
+    "street-address": r"\b(street( address| name)?|(?<!mail )(?<!ip )(?<!web )addr(ess)?)( line)? ?[0-9]?$",
+    "code": r"\b(sku|ean|upc|isbn|ssn|vat|iban)\b",
+}
 
 
 @dataclass(frozen=True)
 class Guess:
     name: str
     type: DomainType
+    kind: KindName | None
     examples: list[str]
     left_out: str | None  # Why the column is better left without a domain.
 
@@ -50,7 +63,21 @@ def _guess(column: pl.Series, taken: list[str]) -> Guess:
     elif _KEY_NAME.search(name_words(column.name)) and texts.n_unique() == len(column):
         left_out = "Looks like a key"
     examples = texts.unique(maintain_order=True).head(3).to_list()
-    return Guess(column.name[:200], _type_of(texts) if len(texts) else "text", examples, left_out)
+    type = _type_of(texts) if len(texts) else "text"
+    kind = _kind_of(texts) if len(texts) and type == "text" else None
+    return Guess(column.name[:200], type, kind, examples, left_out)
+
+
+def _kind_of(texts: pl.Series) -> KindName | None:
+    if texts.str.contains(EMAIL).sum() >= 0.7 * len(texts):
+        return "email"
+    name = name_words(texts.name)
+    kind = next((kind for kind, pattern in _KIND_NAMES.items() if re.search(pattern, name)), None)
+    if kind in ("country", "us-state"):
+        fitting = recognise(texts, Domain(name="Guess", kind=kind)).listed("status").count()
+    else:
+        fitting = int(texts.str.contains(PHONE if kind == "phone" else "").sum())
+    return kind if fitting >= 0.7 * len(texts) else None
 
 
 def _type_of(texts: pl.Series) -> DomainType:

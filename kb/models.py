@@ -26,6 +26,11 @@ class KnowledgeBase(models.Model):
         return reverse("kb:detail", args=[self.pk])
 
     @property
+    def stamp(self) -> str:
+        """Differs after each edit of the draft."""
+        return self.edited.isoformat()
+
+    @property
     def latest_version(self) -> "Version | None":
         return self.versions.first()
 
@@ -37,12 +42,32 @@ class Domain(models.Model):
         DECIMAL = "decimal", "Decimal number"
         DATE = "date", "Date"
 
+    class Kind(models.TextChoices):
+        PERSON_NAME = "person-name", "Person name"
+        ORGANISATION = "organisation", "Organisation"
+        STREET_ADDRESS = "street-address", "Street address"
+        EMAIL = "email", "Email address"
+        PHONE = "phone", "Phone number"
+        POSTCODE = "postcode", "Postcode"
+        CODE = "code", "Code"
+        COUNTRY = "country", "Country"
+        US_STATE = "us-state", "US state"
+
     knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="domains")
     name = models.CharField(max_length=200)
+    linked_to = models.ForeignKey("self", models.RESTRICT, null=True, related_name="links")
     type = models.CharField(max_length=20, choices=Type, default=Type.TEXT)
+    kind = models.CharField(max_length=20, choices=Kind, blank=True)
+    complete = models.BooleanField(default=False)
+    # Lists are read and published whole, so each is one field.
     missing = models.JSONField(default=list)
     terms = models.JSONField(default=dict)
+    rules = models.JSONField(default=list)
+    values = models.JSONField(default=list)
     synonyms = models.JSONField(default=dict)
+    corrections = models.JSONField(default=dict)
+    invalid = models.JSONField(default=list)
+    dismissed = models.JSONField(default=dict)  # The values whose proposal as each status was rejected.
     must_agree = models.BooleanField(default=False)
 
     class Meta:
@@ -54,16 +79,35 @@ class Domain(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("kb:domain-edit", args=[self.knowledge_base_id, self.pk])
 
+    @property
+    def source(self) -> "Domain":
+        """The domain that holds this one's knowledge."""
+        return self.linked_to or self
+
     def knows(self) -> list[str]:
-        counts = {"missing value": len(self.missing), "term": len(self.terms)}
-        counts["synonym"] = sum(map(len, self.synonyms.values()))
+        counts = {
+            "value": len(self.values) + len(self.synonyms),
+            "synonym": sum(map(len, self.synonyms.values())),
+            "correction": len(self.corrections),
+            "invalid value": len(self.invalid),
+            "missing value": len(self.missing),
+            "term": len(self.terms),
+            "rule": len(self.rules),
+        }
         return [f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items() if count]
 
 
 class Composite(models.Model):
+    class Parsing(models.TextChoices):
+        DELIMITER = "delimiter", "At each separator"
+        IN_ORDER = "in-order", "A word for each member, in order"
+        KNOWN_VALUES = "known-values", "By the members' known values and rules"
+
     knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="composites")
     name = models.CharField(max_length=200)
+    parse = models.CharField(max_length=20, choices=Parsing, default=Parsing.DELIMITER)
     delimiter = models.TextField(default=",")
+    rules = models.JSONField(default=list)  # As in a document, but with domains' ids, which outlast their names.
     must_agree = models.BooleanField(default=False)
 
     class Meta:
@@ -149,6 +193,8 @@ class Version(models.Model):
     knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     document = models.JSONField()
+    changes = models.JSONField(default=list)  # Since the version before, in words.
+    published_by = models.CharField(max_length=150, blank=True)
     published = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -167,4 +213,4 @@ class Version(models.Model):
         return reverse("kb:version", args=[self.knowledge_base_id, self.number])
 
     def to_document(self) -> Document:
-        return check(self.document)
+        return check(self.document, stored=True)

@@ -1,6 +1,7 @@
 """A draft's domains, composites and rules: from rows to the document's plain data, and back."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from django.db.models import Max
 
@@ -8,6 +9,7 @@ from kb import document
 from kb.models import Composite, Domain, Element, KnowledgeBase, Member, Rule
 
 Part = Domain | Composite | Rule
+AnyPart = TypeVar("AnyPart", bound=Part)
 Data = dict[str, Any]
 
 
@@ -28,10 +30,12 @@ def draft_data(kb: KnowledgeBase) -> Data:
 def part_data(part: Part) -> Data:
     match part:
         case Domain():
-            return {key: getattr(part, key) for key in document.Domain.model_fields}
+            data = {key: getattr(part, key) for key in document.Domain.model_fields}
+            return data | {"linked_to": part.linked_to and part.linked_to.name, "kind": part.kind or None}
         case Composite():
-            members = [member.domain.name for member in part.members.all()]
-            return {"name": part.name, "domains": members, "delimiter": part.delimiter}
+            names = {member.domain_id: member.domain.name for member in part.members.all()}
+            data = {key: getattr(part, key) for key in ("name", "parse", "delimiter")}
+            return data | {"domains": list(names.values()), "rules": _with_domains(part.rules, names)}
         case Rule():
             elements = [_element_data(element) for element in part.elements.all()]
             return {"name": part.name, "min_score": part.min_score, "elements": elements}
@@ -45,8 +49,13 @@ def editable_data(part: Part) -> Data:
 def store(part: Part, data: Data) -> None:
     """Write data that a document has accepted into a new or existing part."""
     kb = part.knowledge_base
-    for key in data.keys() - {"domains", "elements"}:
+    for key in data.keys() - {"domains", "elements", "linked_to"}:
         setattr(part, key, data[key])
+    if isinstance(part, Domain):
+        part.kind = part.kind or ""
+        part.linked_to = kb.domains.get(name=data["linked_to"]) if data.get("linked_to") else None
+    if isinstance(part, Composite):
+        part.rules = _with_domains(data["rules"], dict(kb.domains.values_list("name", "pk")))
     if isinstance(part, Rule) and not part.pk:
         part.position = kb.rules.aggregate(last=Max("position", default=0))["last"] + 1
     part.save()
@@ -59,6 +68,14 @@ def store(part: Part, data: Data) -> None:
             part.elements.all().delete()
             for element in data["elements"]:
                 _store_element(part, element)
+
+
+def _with_domains(rules: list[Data], domains: Mapping[Any, Any]) -> list[Data]:
+    """Cross-domain rules with names for ids, or ids for names."""
+    return [
+        rule | {side: rule[side] | {"domain": domains[rule[side]["domain"]]} for side in ("if", "then")}
+        for rule in rules
+    ]
 
 
 def _element_data(element: Element) -> Data:

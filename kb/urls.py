@@ -5,7 +5,7 @@ from django.urls import URLPattern, path
 
 from kb.models import Composite, Domain, Rule
 from kb.parts import Part
-from kb.views import bases, columns, deleting, files, parts, rules, versions
+from kb.views import bases, columns, conditions, deleting, files, parts, rules, values, versions
 
 
 def _pages_of(model: type[Part], edit: Callable[..., HttpResponse]) -> list[URLPattern]:
@@ -17,6 +17,20 @@ def _pages_of(model: type[Part], edit: Callable[..., HttpResponse]) -> list[URLP
         path(f"<int:kb_id>/{kind}s/<int:pk>/delete/", deleting.delete_part, {"model": model}, name=f"{kind}-delete"),
     ]
 
+
+def _rules_of(model: type[Domain | Composite]) -> list[URLPattern]:
+    kind, options = model._meta.model_name, {"model": model}
+    start = f"<int:kb_id>/{kind}s/<int:pk>/rules"
+    return [
+        path(f"{start}/", conditions.index, options, name=f"{kind}-rules"),
+        path(f"{start}/new/", conditions.edit, options, name=f"{kind}-rule-create"),
+        path(f"{start}/<int:place>/", conditions.edit, options, name=f"{kind}-rule-edit"),
+        path(f"{start}/delete/", conditions.delete, options, name=f"{kind}-rule-delete"),
+        path(f"{start}/try/", conditions.try_out, options, name=f"{kind}-rule-try"),
+    ]
+
+
+_VALUES = "<int:kb_id>/domains/<int:pk>/values"
 
 app_name = "kb"
 urlpatterns = [
@@ -35,6 +49,15 @@ urlpatterns = [
     path("<int:kb_id>/versions/<int:number>/export/", files.export_version, name="version-export"),
     path("<int:kb_id>/domains/from-table/", columns.from_columns, name="columns"),
     path("<int:kb_id>/rules/<int:pk>/move/", rules.move, name="rule-move"),
+    path("<int:kb_id>/versions/<int:number>/restore/", versions.restore, name="version-restore"),
+    path(f"{_VALUES}/", values.index, name="values"),
+    path(f"{_VALUES}/add/", values.add, name="values-add"),
+    path(f"{_VALUES}/edit/", values.edit, name="values-edit"),
+    path(f"{_VALUES}/import/", values.import_table, name="values-import"),
+    path(f"{_VALUES}.xlsx", values.export, {"format": "xlsx"}, name="values-xlsx"),
+    path(f"{_VALUES}.csv", values.export, {"format": "csv"}, name="values-csv"),
+    *_rules_of(Domain),
+    *_rules_of(Composite),
     *_pages_of(Domain, parts.edit_domain),
     *_pages_of(Composite, parts.edit_composite),
     *_pages_of(Rule, rules.edit_rule),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # In the order in which a new project offers them. By path, because each kind imports the models.
 KINDS = {
     "match": "matching.match.kind.KIND",
+    "cleanse": "matching.cleanse.kind.KIND",
 }
 
 Summary = dict[str, Any]

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from matchwell.api.cleanse import cleanse as cleanse
     from matchwell.api.group import group as group
     from matchwell.api.lookup import lookup as lookup
     from matchwell.api.lookup import lookup_index as lookup_index
@@ -19,6 +20,7 @@ _HOMES = {
     "lookup": "matchwell.api.lookup",
     "lookup_index": "matchwell.api.lookup",
     "group": "matchwell.api.group",
+    "cleanse": "matchwell.api.cleanse",
     "InputError": "tabular.errors",
     "Notation": "tabular.options",
     "ReadOptions": "tabular.options",

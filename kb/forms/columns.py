@@ -1,6 +1,6 @@
 from django import forms
 
-from kb.models import Domain
+from kb.forms.domain import HOLDS
 from tabular.models import Upload
 
 
@@ -14,7 +14,7 @@ class TableForm(forms.Form):
 class ColumnForm(forms.Form):
     use = forms.BooleanField(required=False)
     name = forms.CharField(required=False, widget=forms.TextInput({"aria-label": "Domain name", "maxlength": 200}))
-    type = forms.ChoiceField(choices=Domain.Type.choices, widget=forms.Select({"aria-label": "Type"}))
+    type = forms.ChoiceField(choices=HOLDS, widget=forms.Select({"aria-label": "Type"}))
 
     def clean(self) -> None:
         if self.cleaned_data.get("use") and not self.cleaned_data.get("name"):

@@ -12,12 +12,16 @@ SPARE_PLACES = 4
 
 
 class CompositeForm(PartForm):
-    keys = ("name", "domains", "delimiter", "must_agree")
+    keys = ("name", "domains", "parse", "delimiter", "must_agree")
     name = name_field()
+    parse = forms.ChoiceField(
+        label="Split a column",
+        choices=Composite.Parsing.choices,
+        help_text="For a column that holds all the members. Known values sort out “John B. Doe” and “Doe, John”.",
+    )
     delimiter = forms.ChoiceField(
         label="Separated by",
         choices=[(name, name) for name in (*DELIMITERS, "Other")],
-        help_text="Where one column holds all the members, it is split here.",
     )
     other = forms.CharField(label="Other separator", required=False, strip=False)
     must_agree = must_agree_field()
@@ -25,7 +29,7 @@ class CompositeForm(PartForm):
     def __init__(self, composite: Composite, data: Any) -> None:
         named = next((name for name, text in DELIMITERS.items() if text == composite.delimiter), None)
         initial = {"name": composite.name, "delimiter": named or "Other", "other": "" if named else composite.delimiter}
-        super().__init__(composite, data, initial | {"must_agree": composite.must_agree})
+        super().__init__(composite, data, initial | {"parse": composite.parse, "must_agree": composite.must_agree})
         members = dict(enumerate(part_data(composite)["domains"] if composite.pk else []))
         names = [domain.name for domain in composite.knowledge_base.domains.all()]
         for place in range(min(len(names), len(members) + SPARE_PLACES)):
@@ -44,6 +48,7 @@ class CompositeForm(PartForm):
         return {
             "name": typed["name"],
             "domains": [typed[field.name] for field in self.members() if typed[field.name]],
+            "parse": typed["parse"],
             "delimiter": DELIMITERS.get(typed["delimiter"], typed["other"]),
             "must_agree": typed["must_agree"],
         }

@@ -3,65 +3,69 @@ from typing import Any
 from django import forms
 
 from kb.forms.bases import name_field
-from kb.forms.lines import one_line, read_lines, write_lines
+from kb.forms.lines import lines_field, one_line, read_pairs, read_values, write_lines
 from kb.forms.part import PartForm, must_agree_field
 from kb.models import Domain
+from kb.parts import Data, editable_data
+
+# One list offers both, since a ready-made kind is always text.
+HOLDS = [("Plain", Domain.Type.choices), ("Ready-made", Domain.Kind.choices)]
 
 
-def _list_field(label: str, example: str, help_text: str) -> forms.CharField:
-    widget = forms.Textarea({"rows": 4, "placeholder": example, "spellcheck": "false"})
-    return forms.CharField(label=label, required=False, strip=False, widget=widget, help_text=help_text)
+def type_and_kind(holds: str) -> Data:
+    return {"type": "text", "kind": holds} if holds in Domain.Kind else {"type": holds, "kind": None}
 
 
 class DomainForm(PartForm):
-    keys = ("name", "type", "missing", "terms", "synonyms", "must_agree")
+    keys = ("name", "linked_to", "type", "kind", "complete", "missing", "terms", "must_agree")
     name = name_field()
+    linked_to = forms.ChoiceField()  # Its choices are the knowledge base's.
     type = forms.ChoiceField(
-        choices=Domain.Type.choices,
-        help_text="Numbers and dates can match within a tolerance. Keep codes, such as postcodes and phones, as text.",
+        choices=HOLDS,
+        help_text="Numbers and dates can match within a tolerance. "
+        "A ready-made type knows the usual spellings, such as nicknames, legal forms and dialling codes.",
     )
-    missing = _list_field(
+    missing = lines_field(
         "Missing values", "unknown\nn/a", "Values that mean “no value”, one on each line. Empty cells always do."
     )
-    terms = _list_field(
+    terms = lines_field(
         "Terms",
         "Inc = Incorporated\nSt = Street",
         "Whole words that are rewritten inside a value, one on each line. Leave the right side empty to drop a word.",
     )
-    synonyms = _list_field(
-        "Synonyms",
-        "Washington = WA = Wash.",
-        "Whole values that mean the same: the leading value, then its other spellings. "
-        "You can paste rows from a spreadsheet here and under Terms.",
+    complete = forms.BooleanField(
+        label="The list of values is complete",
+        required=False,
+        help_text="Cleansing then corrects a clear near match by itself. Otherwise it only suggests it.",
     )
     must_agree = must_agree_field()
 
     def __init__(self, domain: Domain, data: Any) -> None:
-        initial = {
-            "name": domain.name,
-            "type": domain.type,
+        typed = {
+            "type": domain.kind or domain.type,
             "missing": "\n".join(map(one_line, domain.missing)),
             "terms": write_lines(domain.terms.items()),
-            "synonyms": write_lines([leader, *(others or [""])] for leader, others in domain.synonyms.items()),
         }
-        super().__init__(domain, data, initial | {"must_agree": domain.must_agree})
+        super().__init__(domain, data, editable_data(domain) | typed)
+        sources = domain.knowledge_base.domains.filter(linked_to=None).exclude(pk=domain.pk)
+        self.fields["linked_to"] = forms.ChoiceField(
+            label="Knowledge",
+            choices=[
+                ("", "Its own"),
+                *((name, f"Linked to {name}") for name in sources.values_list("name", flat=True)),
+            ],
+            required=False,
+            help_text="Link two domains, such as a billing and a delivery city, and they share one body of knowledge.",
+        )
 
     def clean_missing(self) -> list[str]:
-        return [line.strip() for line in self.cleaned_data["missing"].splitlines() if line.strip()]
+        return read_values(self.cleaned_data["missing"])
 
     def clean_terms(self) -> dict[str, str]:
-        terms: dict[str, str] = {}
-        for number, (term, *replacements) in read_lines(self.cleaned_data["terms"]):
-            if len(replacements) != 1:
-                raise forms.ValidationError(f"Line {number} needs one = sign, as in: Inc = Incorporated")
-            if terms.setdefault(term, replacements[0]) != replacements[0]:
-                raise forms.ValidationError(f"Line {number} gives '{term}' a second replacement.")
-        return terms
+        return read_pairs(self.cleaned_data["terms"], "Inc = Incorporated")
 
-    def clean_synonyms(self) -> dict[str, list[str]]:
-        synonyms: dict[str, list[str]] = {}
-        for number, (leader, *others) in read_lines(self.cleaned_data["synonyms"]):
-            if not others:
-                raise forms.ValidationError(f"Line {number} needs = between its values, as in: Washington = WA")
-            synonyms.setdefault(leader, []).extend(filter(None, others))
-        return synonyms
+    def part_data(self) -> Data:
+        typed = self.cleaned_data
+        typed |= type_and_kind("text" if typed["linked_to"] else typed["type"])
+        typed |= {"linked_to": typed["linked_to"] or None, "complete": typed["complete"] and not typed["linked_to"]}
+        return super().part_data()

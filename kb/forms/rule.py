@@ -53,7 +53,9 @@ class RuleForm(PartForm):
 
     def __init__(self, rule: Rule, data: Any) -> None:
         kb = rule.knowledge_base
-        self.types = dict(kb.domains.values_list("name", "type")) | {each.name: "text" for each in kb.composites.all()}
+        self.types = {domain.name: domain.source.type for domain in kb.domains.all()} | {
+            each.name: "text" for each in kb.composites.all()
+        }
         initial = part_data(rule) if rule.pk else self._first_guess(rule)
         super().__init__(rule, data, initial)
         self.elements = ElementForms(

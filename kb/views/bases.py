@@ -10,7 +10,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from kb import drafts
-from kb.forms.bases import NameForm
+from kb.changes import changes
+from kb.forms.bases import CreateForm, NameForm
 from kb.models import KnowledgeBase
 from kb.views.saving import posted, saved
 
@@ -29,10 +30,13 @@ def index(request: HttpRequest) -> HttpResponse:
 
 def detail(request: HttpRequest, kb_id: int) -> HttpResponse:
     kb = get_object_or_404(KnowledgeBase, pk=kb_id)
+    latest, draft = kb.latest_version, drafts.to_document(kb)
+    published = latest.to_document() if latest else None
     context = {
         "kb": kb,
-        "latest": kb.versions.defer("document").first(),
-        "unpublished": drafts.has_unpublished_changes(kb),
+        "latest": latest,
+        "unpublished": draft != published,
+        "changes": changes(published, draft) if published and draft != published else [],
         "domains": kb.domains.all(),
         "composites": kb.composites.prefetch_related("members__domain"),
         "rules": kb.rules.prefetch_related("elements__domain", "elements__composite"),
@@ -42,10 +46,11 @@ def detail(request: HttpRequest, kb_id: int) -> HttpResponse:
 
 def create(request: HttpRequest) -> HttpResponse:
     """With `?table=<id>`, goes on to make domains from that table's columns."""
-    kb, form = KnowledgeBase(), NameForm(posted(request))
-    if not saved(form, lambda: drafts.rename(kb, form.cleaned_data["name"])):
+    form = CreateForm(posted(request))
+    if not saved(form, lambda: drafts.create(form.document(), name=form.cleaned_data["name"])):
         return render(request, "kb/create.html", {"form": form, "cancel_url": reverse("kb:list")})
-    if table := request.GET.get("table"):
+    kb = KnowledgeBase.objects.get(name=form.cleaned_data["name"])
+    if (table := request.GET.get("table")) and not form.cleaned_data["starter"]:
         return redirect(reverse("kb:columns", args=[kb.pk], query={"table": table}))
     return redirect(kb)
 

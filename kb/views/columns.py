@@ -7,6 +7,7 @@ from django.template.defaultfilters import pluralize
 
 from kb import drafts
 from kb.forms.columns import ColumnForms, TableForm
+from kb.forms.domain import type_and_kind
 from kb.guesses import guess_domains
 from kb.models import KnowledgeBase
 from kb.views.saving import posted
@@ -17,13 +18,17 @@ def from_columns(request: HttpRequest, kb_id: int) -> HttpResponse:
     kb = get_object_or_404(KnowledgeBase, pk=kb_id)
     table_form = TableForm(request.GET)
     if not (upload := table_form.chosen()):
-        return render(request, "kb/choose_table.html", {"kb": kb, "form": table_form})
+        about = "Each column that you choose becomes a domain of the same name."
+        page = {"heading": "Create domains from a table", "about": about, "cancel_url": kb.get_absolute_url()}
+        return render(request, "kb/choose_table.html", {"kb": kb, "form": table_form} | page)
 
     guesses = guess_domains(upload.table(), drafts.to_document(kb))
-    initial = [{"use": not guess.left_out, "name": guess.name, "type": guess.type} for guess in guesses]
+    initial = [{"use": not guess.left_out, "name": guess.name, "type": guess.kind or guess.type} for guess in guesses]
     columns, refusal = ColumnForms(posted(request), initial=initial), None
     if columns.is_valid():
-        chosen = [{"name": each["name"], "type": each["type"]} for each in columns.cleaned_data if each.get("use")]
+        chosen = [
+            {"name": each["name"], **type_and_kind(each["type"])} for each in columns.cleaned_data if each.get("use")
+        ]
         try:
             drafts.add_domains(kb, chosen)
         except InputError as error:

@@ -1,6 +1,6 @@
 """Creating, editing and copying a draft's domains, composites and rules."""
 
-from typing import TypeVar
+from copy import copy as copy_of
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -12,10 +12,8 @@ from kb.forms.composite import CompositeForm
 from kb.forms.domain import DomainForm
 from kb.forms.part import PartForm
 from kb.models import Composite, Domain, KnowledgeBase
-from kb.parts import Part
+from kb.parts import AnyPart, Part
 from kb.views.saving import posted, saved
-
-AnyPart = TypeVar("AnyPart", bound=Part)
 
 
 def edit_domain(request: HttpRequest, kb_id: int, pk: int | None = None) -> HttpResponse:
@@ -44,15 +42,16 @@ def find_part(model: type[AnyPart], kb_id: int, pk: int | None) -> AnyPart:
 
 def edit(request: HttpRequest, part: Part, form: PartForm) -> HttpResponse:
     kb, kind = part.knowledge_base, part._meta.model_name
-    # The heading is taken now, as a refused save leaves the typed name on the part.
+    # Taken now, as a refused save leaves what was typed on the part.
     context = {"kb": kb, "form": form, "heading": part.name or f"New {kind}", "cancel_url": kb.get_absolute_url()}
-    if saved(form, lambda: _save(form)):
+    context |= {"part": copy_of(part), "kind": kind}
+    if saved(form, lambda: save_form(form)):
         messages.success(request, f"Saved the {kind} “{part}”.")
         return redirect(kb)
     return render(request, f"kb/{kind}.html", context)
 
 
-def _save(form: PartForm) -> Part:
+def save_form(form: PartForm) -> Part:
     try:
         return drafts.save_part(form.part, form.part_data(), form.cleaned_data["seen"])
     except drafts.ConflictError as conflict:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
+from kb.cross_rules import corrected
 from kb.document import Document
 from kb.standardise import MISSING, Column, from_values, standardise
 from matching.engine.comparers import Values
-from matching.engine.mapping import mapped_cells
+from matching.engine.mapping import mapped_cells, needed_domains
 from matching.engine.marks import ABSENT, OPAQUE, marks_of
 from matching.engine.rules import Elements, compile_rule
 from matching.engine.texts import pack
@@ -59,7 +60,8 @@ class Fields:
 def standardise_table(
     table: pl.DataFrame, document: Document, mapping: Mapping[str, str], notation: Notation, work: Work = Work()
 ) -> dict[str, Column]:
-    cells = mapped_cells(table, document, mapping)
+    mapped = corrected(mapped_cells(table, document, mapping), document, notation)
+    cells = {name: mapped[name] for name in needed_domains(document)}
     domains = {domain.name: domain for domain in document.domains}
     columns = dict(
         zip(cells, work.map(lambda name: standardise(cells[name], domains[name], notation), cells), strict=True)

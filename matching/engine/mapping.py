@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from kb.document import Document
+from kb.parsing import split
 from tabular.columns import find_column, require_column
 from tabular.errors import InputError
-from tabular.values import as_text
 
 
 def compared_names(document: Document) -> list[str]:
@@ -17,10 +17,17 @@ def compared_names(document: Document) -> list[str]:
 
 
 def needed_domains(document: Document) -> list[str]:
-    return list(dict.fromkeys(member for name in compared_names(document) for member in document.members(name)))
+    """Those that are compared, and those by which a cross-domain rule corrects them."""
+    needed = [member for name in compared_names(document) for member in document.members(name)]
+    for rule in reversed([rule for composite in document.composites for rule in composite.rules]):
+        if rule.correction is not None and rule.then.domain in needed:
+            needed.append(rule.if_.domain)
+    return list(dict.fromkeys(needed))
 
 
-def suggest_mapping(document: Document, columns: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+def suggest_mapping(
+    document: Document, columns: Sequence[str], chosen: Mapping[str, str], needed: Sequence[str] = ()
+) -> dict[str, str]:
     """The user's choices, and for every needed domain that they leave open, the column of its name if there is one."""
     names = [domain.name for domain in document.domains] + [composite.name for composite in document.composites]
     mapping: dict[str, str] = {}
@@ -32,7 +39,7 @@ def suggest_mapping(document: Document, columns: Sequence[str], chosen: Mapping[
             raise InputError(f"The domain '{name}' is mapped twice.")
         mapping[name] = require_column(columns, column)
 
-    needed = needed_domains(document)
+    needed = needed or needed_domains(document)
     covered = {member for name in mapping for member in document.members(name)}
     own = {name: found for name in needed if name not in covered and (found := find_column(columns, name))}
     for composite in document.composites:
@@ -49,6 +56,15 @@ def resolve_mapping(document: Document, columns: Sequence[str], chosen: Mapping[
     if not document.rules:
         raise InputError(f"The knowledge base '{document.name}' has no matching rules.")
     mapping = suggest_mapping(document, columns, chosen)
+    fed = fed_domains(document, mapping)
+    for name in needed_domains(document):
+        if name not in fed:
+            raise InputError(f"The domain '{name}' is not mapped to a column. The columns are: {', '.join(columns)}.")
+    return mapping
+
+
+def fed_domains(document: Document, mapping: Mapping[str, str]) -> dict[str, str]:
+    """Each mapped domain, and what feeds it: itself or a composite, never both."""
     fed: dict[str, str] = {}
     for name in mapping:
         for member in document.members(name):
@@ -59,19 +75,13 @@ def resolve_mapping(document: Document, columns: Sequence[str], chosen: Mapping[
                     "Map either the composite or its members."
                 )
             fed[member] = name
-    for name in needed_domains(document):
-        if name not in fed:
-            raise InputError(f"The domain '{name}' is not mapped to a column. The columns are: {', '.join(columns)}.")
-    return mapping
+    return fed
 
 
 def mapped_cells(table: pl.DataFrame, document: Document, mapping: Mapping[str, str]) -> dict[str, pl.Series]:
-    """Each needed domain's cells. A composite's column is split, and its last member keeps any extra parts."""
+    """Each mapped domain's cells. A composite's column is split into its members."""
     cells: dict[str, pl.Series] = {}
     for name, column in mapping.items():
-        if composite := document.composite(name):
-            parts = as_text(table[column]).str.splitn(composite.delimiter, len(composite.domains)).struct.unnest()
-            cells |= dict(zip(composite.domains, parts, strict=True))
-        else:
-            cells[name] = table[column]
-    return {name: cells[name] for name in needed_domains(document)}
+        composite = document.composite(name)
+        cells |= split(table[column], composite, document) if composite else {name: table[column]}
+    return cells

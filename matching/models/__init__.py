@@ -1,8 +1,20 @@
 """Projects, their runs, and what reviewers decide. Rows and results are files, never model instances."""
 
+from matching.models.cleanse import ValueDecision
 from matching.models.indexes import StoredIndex
 from matching.models.jobs import Audit, Export, Job, Run
 from matching.models.projects import Project
 from matching.models.review import Amendment, Decision, Sample
 
-__all__ = ["Amendment", "Audit", "Decision", "Export", "Job", "Project", "Run", "Sample", "StoredIndex"]
+__all__ = [
+    "Amendment",
+    "Audit",
+    "Decision",
+    "Export",
+    "Job",
+    "Project",
+    "Run",
+    "Sample",
+    "StoredIndex",
+    "ValueDecision",
+]

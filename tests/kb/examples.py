@@ -1,3 +1,9 @@
+import polars as pl
+
+from kb.document import check
+from kb.standardise import standardise
+from tabular.options import Notation
+
 CUSTOMERS = """
 format: 1
 name: Customers
@@ -25,3 +31,12 @@ rules:
       - {domain: State, match: similar, weight: 50}
 must_agree: [State]
 """
+
+
+def domain(**keys):
+    return check({"name": "Test", "domains": [{"name": "Test", **keys}]}).domains[0]
+
+
+def compared(cells, notation=None, **keys):
+    """The values that the engine would compare for these cells, in a domain with these keys."""
+    return standardise(pl.Series(cells, dtype=pl.String), domain(**keys), notation or Notation()).values().to_list()

@@ -2,14 +2,14 @@
 
 from html import unescape
 
-from django.forms import BaseFormSet, CheckboxInput
+from django.forms import CheckboxInput
 
 
 def opened(client, url):
     """What a browser would post from the page's form if nothing were changed."""
     form = client.get(url).context["form"]
     forms = [form]
-    for rows in (value for value in vars(form).values() if isinstance(value, BaseFormSet)):
+    for rows in [form.elements] if hasattr(form, "elements") else getattr(form, "formsets", {}).values():
         forms += [rows.management_form, *rows]
     fields = [field for each in forms for field in each]
     ticked = [field for field in fields if field.value() or not isinstance(field.field.widget, CheckboxInput)]

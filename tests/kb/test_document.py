@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -41,3 +42,24 @@ def test_values_stay_as_typed():
 def test_a_mistake_is_named(old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
         from_yaml(CUSTOMERS.replace(old, new))
+
+
+def test_the_manuals_example_is_valid_and_survives_a_round_trip():
+    manual = (Path(__file__).parents[2] / "docs" / "knowledge-bases.md").read_text("utf-8")
+    document = from_yaml(manual.split("```yaml")[1].split("```")[0])
+    assert from_yaml(to_yaml(document)) == document
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "it holds 0"),
+        ("name: &a A\ndomains: *a", "line 2: aliases"),
+        ("[" * 50 + "]" * 50, "nested too deeply"),
+        (b"name: \xff", "not YAML text"),
+    ],
+    ids=["empty", "alias", "deep", "binary"],
+)
+def test_a_file_that_is_no_knowledge_base_is_refused(content, message):
+    with pytest.raises(InputError, match=message):
+        from_yaml(content)

@@ -76,7 +76,7 @@ def test_an_edit_replaces_someone_elses_only_after_a_warning(client, kb):
     page = opened(client, url)
     client.post(url, page | {"min_score": "90"})
     warned = client.post(url, page | {"min_score": "70"})
-    assert "Someone else changed this" in text(warned)
+    assert "Someone else changed this while you were editing: minimum score changed from 80 to 90." in text(warned)
     assert kb.rules.first().min_score == 90
     client.post(url, page | {"min_score": "70", "seen": warned.context["form"]["seen"].value()})
     assert kb.rules.first().min_score == 70

@@ -16,3 +16,9 @@ document.addEventListener("change", ({ target }) => {
   target.closest("[data-row]").hidden = true;
   target.closest("[data-rows]").querySelector("[data-add-row]").focus();
 });
+
+// A table's first box ticks all of its rows.
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-tick-all]")) return;
+  for (const box of target.closest("table").querySelectorAll("tbody [type=checkbox]")) box.checked = target.checked;
+});

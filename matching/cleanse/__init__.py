@@ -1,0 +1,1 @@
+"""Cleansing projects."""
