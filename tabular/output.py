@@ -38,7 +38,7 @@ def check_results(
     if is_database_url(target):
         from tabular.database_writer import check_database
 
-        check_database([_table_name(name, writing) for name in names], target, writing.if_exists, inputs)
+        check_database([table_name(name, writing) for name in names], target, writing.if_exists, inputs)
     else:
         _refuse_database_options(target, writing)
         check_folder(target, names, format, inputs)
@@ -56,14 +56,15 @@ def write_results(
     if is_database_url(target):
         from tabular.database_writer import write_database
 
-        write_database({_table_name(name, writing): frame for name, frame in tables.items()}, target, writing.if_exists)
+        write_database({table_name(name, writing): frame for name, frame in tables.items()}, target, writing.if_exists)
         return 0
     _refuse_database_options(target, writing)
     return write_folder(target, tables, format, raw=writing.raw, summary=summary)
 
 
-def _table_name(name: str, writing: WriteOptions) -> str:
-    return f"{writing.table}_{name}" if writing.table else name
+def table_name(name: str, writing: WriteOptions) -> str:
+    stem = name.partition(".")[0]
+    return f"{writing.table}_{stem}" if writing.table else stem
 
 
 def _refuse_database_options(target: Target, writing: WriteOptions) -> None:

@@ -44,7 +44,7 @@ def write_table(
 
 def check_file(target: Target, inputs: Iterable[object] = ()) -> Format:
     """Refuse a file that cannot take a table, or that is an input. Returns its format."""
-    format = _require_format(Path(target).suffix.lower().removeprefix("."))
+    format = _format_of(target)
     if _existing_files([target]) and not Path(target).is_file():
         raise InputError(f"'{target}' is not a file. Give a file name, such as results.{format}.")
     refuse_overwrite([target], inputs)
@@ -57,9 +57,9 @@ def write_folder(
     """Replace a folder's earlier results with these tables and their summary. Returns the number of guarded cells."""
     folder = Path(folder)
     check_folder(folder, tables, format)
-    files = {f"{name}.{format}": frame for name, frame in tables.items()}
+    files = {_file_name(name, format): frame for name, frame in tables.items()}
     with staged(folder, stale=_written_earlier(folder)) as stage, ThreadPoolExecutor() as threads:
-        guarded = sum(threads.map(lambda name: _write_file(files[name], stage / name, format, raw), files))
+        guarded = sum(threads.map(lambda name: _write_file(files[name], stage / name, _format_of(name), raw), files))
         content = {**summary, "guarded_cells": guarded, "written_by": "Matchwell", "files": list(files)}
         (stage / SUMMARY).write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     return guarded
@@ -67,7 +67,7 @@ def write_folder(
 
 def folder_files(folder: Target, names: Iterable[str], format: Format) -> list[Path]:
     """Every file that writing these tables would replace or remove."""
-    files = {SUMMARY, *(f"{name}.{_require_format(format)}" for name in names), *_written_earlier(Path(folder))}
+    files = {SUMMARY, *(_file_name(name, format) for name in names), *_written_earlier(Path(folder))}
     return [Path(folder, file) for file in sorted(files)]
 
 
@@ -107,6 +107,15 @@ def _written_earlier(folder: Path) -> set[str]:
     except (OSError, ValueError, KeyError, TypeError):
         pass
     return set()
+
+
+def _file_name(name: str, format: Format) -> str:
+    """A table that must be read back exactly is named with its own suffix."""
+    return name if Path(name).suffix else f"{name}.{_require_format(format)}"
+
+
+def _format_of(file: Target) -> Format:
+    return _require_format(Path(file).suffix.lower().removeprefix("."))
 
 
 def _require_format(name: str) -> Format:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from matching.engine.components import grouped
 from matching.engine.fields import Fields
 from matching.engine.links import Links
-from tabular.kernels import Ints, Longs, inlined, kernel
+from tabular.kernels import Flags, Ints, Longs, inlined, kernel
 
 
 class Graph(NamedTuple):
@@ -27,25 +27,39 @@ class Graph(NamedTuple):
     score: NDArray[np.int16]
 
 
-def build_graph(fields: Fields, links: Sequence[Links], singled_out: Ints) -> tuple[Graph, Ints]:
+class Tables(NamedTuple):
+    of_row: Ints  # 0 or 1
+    allowed: Flags  # [table, table]: whether their rows may be linked
+
+
+def build_graph(
+    fields: Fields, links: Sequence[Links], singled_out: Ints, tables: Tables | None = None
+) -> tuple[Graph, Ints]:
     """The graph, and each row's unit: -1 for a row that has no link and is not singled out by a decision."""
     profile = np.full((fields.rows, len(links)), -1, np.int32)
     ends, profiles = [], 0
     for position, (rule, rule_links) in enumerate(zip(fields.rules, links, strict=True)):
         codes, firsts = fields.profiles(rule)
-        left, right = codes[rule_links.left], codes[rule_links.right]
-        is_linked = np.zeros(len(firsts), np.bool_)
+        left, right, score = codes[rule_links.left], codes[rule_links.right], rule_links.score
+        if tables:
+            codes = 2 * codes + tables.of_row
+            left, right, score = _by_table(
+                Links(left, right, score), np.bincount(codes, minlength=2 * len(firsts)), tables.allowed
+            )
+        is_linked = np.zeros(2 * len(firsts) if tables else len(firsts), np.bool_)
         is_linked[left] = is_linked[right] = True
         numbers = np.where(is_linked, np.cumsum(is_linked, dtype=np.int32) + (profiles - 1), -1)
         profile[:, position] = numbers[codes]
         profiles += int(is_linked.sum())
         both_ways = left != right
-        ends.append((numbers[left], numbers[right], rule_links.score))
-        ends.append((numbers[right[both_ways]], numbers[left[both_ways]], rule_links.score[both_ways]))
+        ends.append((numbers[left], numbers[right], score))
+        ends.append((numbers[right[both_ways]], numbers[left[both_ways]], score[both_ways]))
     sources, targets, scores = (np.concatenate(column) for column in zip(*ends, strict=True))
     link_starts, by_source = grouped(sources, profiles)
 
-    kinds = np.where((profile >= 0).any(axis=1), fields.profiles()[0], -1)
+    kinds = np.where(
+        (profile >= 0).any(axis=1), np.arange(fields.rows, dtype=np.int32) if tables else fields.profiles()[0], -1
+    )
     kinds[singled_out] = fields.rows + singled_out
     unit_of, first_row, size = _units(kinds)
     profile = profile[first_row]
@@ -54,6 +68,16 @@ def build_graph(fields: Fields, links: Sequence[Links], singled_out: Ints) -> tu
     return Graph(
         first_row, size, profile, unit_starts, units, link_starts, targets[by_source], scores[by_source]
     ), unit_of
+
+
+def _by_table(links: Links, rows: Longs, allowed: Flags) -> Links:
+    """The links once each profile is split in two, one for each table. `rows` counts the halves' rows."""
+    parts = []
+    for a, b in np.argwhere(allowed).tolist():
+        left, right = 2 * links.left + a, 2 * links.right + b
+        kept = (rows[left] > (left == right)) & (rows[right] > 0) & (left <= right)
+        parts.append((left[kept], right[kept], links.score[kept]))
+    return Links(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
 @inlined
@@ -77,9 +101,9 @@ def match_counts(graph: Graph) -> Longs:
         for place in range(*units_of(graph, profile)):
             rows[profile] += graph.size[graph.units[place]]
     for profile in range(len(rows) - 1):
-        reach[profile] = rows[profile]
+        reach[profile] = 1
         for link in range(*links_of(graph, profile)):
-            reach[profile] += rows[graph.linked[link]] if graph.linked[link] != profile else 0
+            reach[profile] += rows[graph.linked[link]] - (graph.linked[link] == profile)
 
     counts = np.empty(len(graph.size), np.int64)
     counted_profile, counted_unit = np.full(len(rows), -1), np.full(len(counts), -1)
@@ -91,7 +115,8 @@ def match_counts(graph: Graph) -> Longs:
         counts[unit] = reach[profiles[widest]]
         if len(profiles) == 1 or profiles[widest] < 0:
             continue
-        counted_profile[profiles[widest]] = unit
+        # The unit's own rows are among the widest rule's, unless equal rows may not be linked: then it has only one.
+        counted_unit[unit] = unit
         for link in range(*links_of(graph, profiles[widest])):
             counted_profile[graph.linked[link]] = unit
         for rule, profile in enumerate(profiles):

@@ -1,43 +1,26 @@
 """The matching job: table, map, standardise, candidates, score, cluster."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import get_args
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from kb.document import Document
-from kb.standardise import MISSING, Column
+from kb.standardise import MISSING, Column, from_values
 from matching.engine.blocks import MAX_ROWS
 from matching.engine.candidates import find_links
-from matching.engine.clusters import ClusterMode
 from matching.engine.decisions import Decisions
 from matching.engine.fields import Fields, standardise_table
 from matching.engine.keys import key_order
 from matching.engine.links import Linker, Links
 from matching.engine.mapping import resolve_mapping
 from matching.engine.members import Rows, cluster
+from matching.engine.options import MatchOptions, Side, sides_of
+from matching.engine.two_tables import linking_of
 from matching.engine.work import Work
 from tabular.errors import InputError
 from tabular.kernels import Ints
-from tabular.options import Notation
-
-
-@dataclass(frozen=True)
-class MatchOptions:
-    key: str | None = None
-    mapping: Mapping[str, str] = field(default_factory=dict)  # Domain to column, where their names differ.
-    min_score: float = 0
-    clusters: ClusterMode = "bounded"
-    exhaustive: bool = False
-    notation: Notation = field(default_factory=Notation)
-
-    def __post_init__(self) -> None:
-        if self.clusters not in get_args(ClusterMode):
-            raise InputError(f"Clusters are bounded, chained or overlapping, not {self.clusters!r}.")
-        if self.min_score and not 50 <= self.min_score <= 100:
-            raise InputError(f"The minimum score is from 50 to 100, not {self.min_score:g}.")
 
 
 @dataclass(frozen=True)
@@ -71,17 +54,46 @@ def match_table(
 
 
 def prepare(table: pl.DataFrame, document: Document, options: MatchOptions, work: Work = Work()) -> tuple[Fields, Rows]:
-    """The table's compared values, in the order of its keys."""
-    if table.height >= MAX_ROWS:
-        raise InputError(f"The table has {table.height:,} rows. Matchwell matches up to {MAX_ROWS - 1:,} in one run.")
+    """The compared values of the table, or of two, in the order of the keys."""
+    sides = sides_of(table, options)
+    if (height := sum(side.table.height for side in sides)) >= MAX_ROWS:
+        raise InputError(f"There are {height:,} rows. Matchwell matches up to {MAX_ROWS - 1:,} in one run.")
+    domains, order, filled = _standardised(sides[0], document, work.part(0, 0.7 / len(sides)))
+    for side in sides[1:]:
+        try:
+            others, other_order, other_filled = _standardised(side, document, work.part(0.35, 0.7))
+        except InputError as error:
+            raise InputError(f"In the second table: {error}") from None
+        domains = {name: _stacked(name, column, others[name]) for name, column in domains.items()}
+        order, filled = np.concatenate([order, other_order]), np.concatenate([filled, other_filled])
+    rows = Rows(order, np.arange(height, dtype=np.int32), filled, linking_of(table, options))
+    return Fields(document, domains, options.min_score, work.part(0.7, 1)), rows
+
+
+def _standardised(side: Side, document: Document, work: Work) -> tuple[dict[str, Column], Ints, Ints]:
+    table, options = side.table, side.options
     mapping = resolve_mapping(document, table.columns, options.mapping)
     order = key_order(table, options.key)
-    ranks = np.arange(table.height, dtype=np.int32)
-    if not np.array_equal(order, ranks):
+    if (np.diff(order) < 0).any():
         table = table[order]
-    domains = standardise_table(table, document, mapping, options.notation, work.part(0, 0.7))
+    domains = standardise_table(table, document, mapping, options.notation, work)
     filled = _filled(table, {column: domains[name] for name, column in mapping.items() if name in domains})
-    return Fields(document, domains, options.min_score, work.part(0.7, 1)), Rows(order, ranks, filled)
+    return domains, order + side.first_row, filled
+
+
+def _stacked(name: str, left: Column, right: Column) -> Column:
+    if assumed := left.assumed_date or right.assumed_date:
+        raise InputError(
+            f"The {'first' if left.assumed_date else 'second'} table's dates for '{name}' could be day-first or "
+            f"month-first (such as {assumed}), and that changes which rows match. Set its date order."
+        )
+    numbers = [numbers for column in (left, right) if (numbers := row_numbers(column)) is not None]
+    return from_values(pl.concat([left.values(), right.values()]), pl.concat(numbers) if numbers else None)
+
+
+def row_numbers(column: Column) -> pl.Series | None:
+    """Each row's number, as `from_values` takes them."""
+    return None if column.numbers is None else pl.Series(np.append(column.numbers, np.nan)[column.codes])
 
 
 def _filled(table: pl.DataFrame, standardised: Mapping[str, Column]) -> Ints:

@@ -9,12 +9,14 @@ import polars as pl
 from matching.engine.admission import NONE, Limits, Scorer, gaps_of
 from matching.engine.clusters import ClusterMode, grow_clusters, new_job
 from matching.engine.components import components, grouped, spread
+from matching.engine.contradictions import consistent
 from matching.engine.decisions import Decisions, sides
 from matching.engine.fields import Fields
-from matching.engine.graph import Graph, build_graph, match_counts
+from matching.engine.graph import Graph, Tables, build_graph, match_counts
 from matching.engine.links import Links, best_rules
 from matching.engine.rivals import rivals
 from matching.engine.similarity import new_scratch
+from matching.engine.two_tables import Linking
 from matching.engine.work import Work
 from tabular.kernels import Ints
 
@@ -30,6 +32,7 @@ class Rows(NamedTuple):
     position: Ints  # In the table.
     rank: Ints  # In the order of the table's keys.
     filled: Ints  # How many cells have a value.
+    linking: Linking | None = None
 
 
 def cluster(
@@ -39,17 +42,21 @@ def cluster(
 
     The columns are row, pivot, sibling, score, rule, approved, flag, rival, rank and filled.
     """
-    decided = decisions.among(rows.position)
-    graph, unit_of = build_graph(fields, links, decided.rows())
+    agreeing = _agreeing(fields, rows)
+    decided = consistent(decisions.among(rows.position), rows.position, agreeing)
+    tables = rows.linking and Tables((rows.position >= rows.linking.first_right).astype(np.int32), rows.linking.allowed)
+    graph, unit_of = build_graph(fields, links, decided.rows(), tables)
     row_starts, unit_rows = grouped(unit_of, len(graph.size))
     lead = _most_complete(unit_rows, row_starts[:-1], rows.filled)
     approval = decided.approvals(fields.rows)
-    limits = _limits(fields, graph, unit_of, decided, mode)
+    limits = _limits(fields, graph, unit_of, decided, list(agreeing.values()), mode)
     starts = np.cumsum([0, *map(len, fields.rules)])
     elements = np.concatenate(fields.rules, dtype=fields.rules[0].dtype)
     job = new_job(graph, limits, Scorer(fields.values, elements, starts, graph.first_row, new_scratch()), mode)
 
     connections = match_counts(graph)
+    if tables and rows.linking and rows.linking.pairing != "many-to-many":
+        connections[tables.of_row[lead] == 1] = fields.rows  # A master's row leads its cluster.
     connections[unit_of[list(decided.pivots)]] = fields.rows + 1
     units, pivots, siblings = grow_clusters(job, _best_first(connections, lead, rows.filled), approval[lead] >= 0)
     rival, by_blank = np.full(len(lead), NONE, np.int32), np.zeros(len(lead), np.bool_)
@@ -86,6 +93,17 @@ def cluster(
     ).sort(pl.col("pivot").cast(pl.Int64) * 2**32 + is_member * (pl.col("row") + 1))
 
 
+def _agreeing(fields: Fields, rows: Rows) -> dict[str, Ints]:
+    """Each row's value in the columns that must agree within a cluster, under the words for a breach."""
+    named = zip(fields.document.must_agree, fields.must_agree, strict=True)
+    columns = {f"they differ in '{name}', which must agree": fields.columns[field].codes for name, field in named}
+    exclusive = rows.linking.exclusive(rows.position) if rows.linking else []
+    return columns | {
+        f"rows of the {table} table never merge": ids
+        for table, ids in zip(("second", "first"), exclusive, strict=False)
+    }
+
+
 def _most_complete(rows: Ints, starts: np.ndarray, filled: Ints) -> Ints:
     """Of each stretch of rows, the most complete, and of those the first."""
     best = np.minimum.reduceat((-filled[rows].astype(np.int64) << 32) + rows, starts) if len(rows) else rows
@@ -97,7 +115,9 @@ def _best_first(connections: np.ndarray, lead: Ints, filled: Ints) -> Ints:
     return np.argsort(keys).astype(np.int32)
 
 
-def _limits(fields: Fields, graph: Graph, unit_of: Ints, decided: Decisions, mode: ClusterMode) -> Limits:
+def _limits(
+    fields: Fields, graph: Graph, unit_of: Ints, decided: Decisions, columns: list[Ints], mode: ClusterMode
+) -> Limits:
     units = len(graph.size)
     left, right = sides(decided.same) if mode == "overlapping" else decided.together()
     starts, bound = grouped(components(units, unit_of[left], unit_of[right]), units)
@@ -107,7 +127,9 @@ def _limits(fields: Fields, graph: Graph, unit_of: Ints, decided: Decisions, mod
     next_bound = np.empty(units, np.int32)
     next_bound[bound] = bound[following]
 
-    agreeing = np.ascontiguousarray(fields.values.ids[:, fields.must_agree][graph.first_row])
+    agreeing = np.empty((units, len(columns)), np.int32)
+    for place, values in enumerate(columns):
+        agreeing[:, place] = values[graph.first_row]
     gaps = np.zeros(graph.profile.shape, np.int64)
     if mode == "bounded":
         gaps = gaps_of(fields.values, fields.rules, graph.first_row)

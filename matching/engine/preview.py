@@ -12,7 +12,8 @@ from matching.engine.candidates import find_links
 from matching.engine.explain import RuleScore, explain
 from matching.engine.links import Linker
 from matching.engine.mapping import needed_domains
-from matching.engine.match import MatchOptions, prepare
+from matching.engine.match import prepare
+from matching.engine.options import MatchOptions
 from matching.engine.rules import with_minimum
 from tabular.options import Notation
 

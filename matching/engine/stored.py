@@ -17,8 +17,9 @@ from matching.engine.explain import RuleScore, explain
 from matching.engine.fields import Fields
 from matching.engine.keys import inverse
 from matching.engine.links import Links, best_rules
-from matching.engine.match import Matching
+from matching.engine.match import Matching, row_numbers
 from matching.engine.members import Rows, cluster
+from matching.engine.two_tables import Linking
 from matching.engine.work import Work
 from tabular.kernels import Ints
 
@@ -31,8 +32,8 @@ def save(matching: Matching, folder: Path) -> None:
     values = {}
     for position, column in enumerate(fields.domains.values()):
         values[f"text {position}"] = column.values()
-        if column.numbers is not None:
-            values[f"number {position}"] = pl.Series(np.append(column.numbers, np.nan)[column.codes])
+        if (numbers := row_numbers(column)) is not None:
+            values[f"number {position}"] = numbers
     family = _families(matching)
     links = [
         pl.DataFrame(links._asdict()).with_columns(rule=pl.lit(rule, pl.Int16), family=family[links.left])
@@ -46,7 +47,12 @@ def save(matching: Matching, folder: Path) -> None:
     }
     for name, table in tables.items():
         table.write_parquet(folder / f"{name}.parquet", compression="lz4", row_group_size=ROW_GROUP_ROWS)
-    settings = {"domains": list(fields.domains), "min_score": options.min_score, "clusters": options.clusters}
+    settings: dict[str, object] = {
+        "domains": list(fields.domains),
+        "min_score": options.min_score,
+        "clusters": options.clusters,
+    }
+    settings["linking"] = matching.rows.linking
     document = fields.document.model_dump(include={"name": True, "composites": True, "rules": True, "must_agree": True})
     document["domains"] = [domain.model_dump(include={"name", "type"}) for domain in fields.document.domains]
     (folder / "run.json").write_text(json.dumps({**settings, "document": document}))
@@ -71,13 +77,14 @@ class StoredRun:
             family = components(len(family), family[self._rank[left]], family[self._rank[right]])[family]
         wanted = np.zeros(len(family), np.bool_)
         wanted[family[self._rank[np.asarray(rows, np.int32)]]] = True
-        return self._position[wanted[family]]
+        return self.order[wanted[family]]
 
     def recluster(self, rows: Sequence[int] | Ints, decisions: Decisions) -> tuple[Ints, pl.DataFrame]:
         """The rows whose clusters may have changed with the decisions about these rows, and their clusters now."""
         affected = self.linked(rows, decisions)
         ranks = self._rank[affected]
-        known = Rows(affected, ranks, self._places["filled"].to_numpy()[ranks])
+        linking = self._settings["linking"] and Linking(*self._settings["linking"])
+        known = Rows(affected, ranks, self._places["filled"].to_numpy()[ranks], linking)
         return affected, cluster(self._fields(ranks), self._links(ranks), known, self._settings["clusters"], decisions)
 
     def audit(self, work: Work = Work()) -> Audit:
@@ -97,7 +104,7 @@ class StoredRun:
         ranks = np.unique(self._rank[np.asarray(rows, np.int32)])
         a, b = (side.astype(np.int32) for side in np.triu_indices(len(ranks), 1))
         score, rule = best_rules(self._fields(ranks), a, b)
-        rows_of = self._position[ranks]
+        rows_of = self.order[ranks]
         return pl.DataFrame({"a": rows_of[a], "b": rows_of[b], "score": score / 100, "rule": rule}).filter(rule >= 0)
 
     def _links(self, ranks: Ints) -> list[Links]:
@@ -125,12 +132,13 @@ class StoredRun:
         return self._scan("places").collect().rechunk()
 
     @cached_property
-    def _position(self) -> Ints:
+    def order(self) -> Ints:
+        """The rows, lowest key first."""
         return self._places["row"].to_numpy()
 
     @cached_property
     def _rank(self) -> Ints:
-        return inverse(self._position)
+        return inverse(self.order)
 
     @cached_property
     def _family(self) -> Ints:

@@ -4,7 +4,8 @@ from functools import partial
 
 import polars as pl
 
-from matching.engine.outputs import output_names, output_tables
+from matching.engine.entities import assign_entities
+from matching.engine.outputs import Outputs, output_names
 from matching.kinds import Download
 from matching.match.inputs import options_of
 from matching.models import Run
@@ -18,8 +19,16 @@ OUTPUTS = {
 
 
 def downloads(run: Run) -> dict[str, Download]:
-    return {name: Download(*OUTPUTS[name], partial(_table, run, name)) for name in output_names(options_of(run))}
+    return {
+        name: Download(*OUTPUTS[name], partial(_table, run, name))
+        for name in output_names(options_of(run))
+        if name in OUTPUTS
+    }
 
 
 def _table(run: Run, name: str) -> pl.DataFrame:
-    return output_tables(run.table.table(), current(run).in_output_order(), run.document, options_of(run))[name]
+    review = current(run)
+    members = review.in_output_order()
+    return Outputs(
+        run.table.table(), members, run.document, options_of(run), assign_entities(review.stored.order, members)
+    )[name]

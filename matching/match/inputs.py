@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from matching.engine.match import MatchOptions
+from matching.engine.options import MatchOptions
 from matching.models import Run
 from matching.review.identities import identify
 

@@ -6,8 +6,8 @@ import polars as pl
 
 from matching.engine.mapping import resolve_mapping
 from matching.engine.match import match_table
-from matching.engine.outputs import summarise
 from matching.engine.stored import StoredRun, save
+from matching.engine.summary import summarise
 from matching.engine.work import Work
 from matching.kinds import Summary
 from matching.match.inputs import Inputs

@@ -7,7 +7,7 @@ import polars as pl
 from kb.document import Document
 from matching.engine.keys import read_keys
 from matching.engine.mapping import resolve_mapping
-from matching.engine.match import MatchOptions
+from matching.engine.options import MatchOptions
 from tabular.values import as_text
 
 

@@ -1,17 +1,24 @@
 """`matchwell.match`."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import polars as pl
 
 from matching.engine.audit import audit as audit_run
 from matching.engine.clusters import ClusterMode
-from matching.engine.match import MatchOptions, match_table
-from matching.engine.outputs import output_names, output_tables, summarise
+from matching.engine.entities import assign_entities
+from matching.engine.identities import row_keys
+from matching.engine.match import match_table
+from matching.engine.options import Against, MatchOptions, Pairing
+from matching.engine.outputs import Outputs, output_names
+from matching.engine.summary import summarise
+from matching.engine.survivors import GoldenRule, SurvivorRule, Survivorship
 from matching.engine.work import Progress, Work
+from matchwell.api.earlier import STATE_FILE, keys_in_errors, load_decisions, load_entities, load_overrides
 from matchwell.api.knowledge import Knowledge, load_knowledge
+from tabular.errors import InputError
 from tabular.options import Format, Notation, ReadOptions, WriteOptions
 from tabular.output import check_results, write_results
 from tabular.read import Source, read_table
@@ -20,10 +27,21 @@ from tabular.write import Target
 
 @dataclass(frozen=True)
 class MatchResult:
-    matched: pl.DataFrame
-    unmatched: pl.DataFrame
-    survivors: pl.DataFrame | None  # Overlapping clusters have none.
+    tables: dict[str, pl.DataFrame]  # Under the names of their files.
     summary: dict[str, Any]
+
+    @property
+    def matched(self) -> pl.DataFrame:
+        return self.tables["matched"]
+
+    @property
+    def unmatched(self) -> pl.DataFrame:
+        return self.tables["unmatched"]
+
+    @property
+    def survivors(self) -> pl.DataFrame | None:
+        """Overlapping clusters have none."""
+        return self.tables.get("survivors")
 
 
 def match(
@@ -37,6 +55,19 @@ def match(
     clusters: ClusterMode = "bounded",
     exhaustive: bool = False,
     audit: bool = False,
+    previous: Target | MatchResult | None = None,
+    decisions: Source | None = None,
+    survivor: SurvivorRule = "most-complete",
+    approved_only: bool = False,
+    golden: Mapping[str, str] | None = None,
+    overrides: Source | None = None,
+    against: Source | None = None,
+    against_key: str | None = None,
+    against_mapping: Mapping[str, str] | None = None,
+    against_reading: ReadOptions = ReadOptions(),
+    against_notation: Notation = Notation(),
+    across_only: bool = False,
+    pairing: Pairing = "many-to-many",
     format: Format = "csv",
     reading: ReadOptions = ReadOptions(),
     notation: Notation = Notation(),
@@ -46,24 +77,47 @@ def match(
 ) -> MatchResult:
     """Find the rows of a table that match under a knowledge base's rules. With `out`, also write the results there.
 
-    The table is a path, a database URL, or a Polars, pandas or Arrow table. Bad input raises `InputError`.
+    A table is a path, a database URL, or a Polars, pandas or Arrow table. Bad input raises `InputError`.
     """
-    options = MatchOptions(key, mapping or {}, min_score or 0, clusters, exhaustive, notation)
-    document = load_knowledge(kb)
-    if out is not None:
-        check_results(out, output_names(options), format, writing, [(source, reading), kb])
-    work = Work(progress, threads)
+    for name, given in {"previous": previous, "decisions": decisions, "overrides": overrides}.items():
+        if given is not None and not key:
+            raise InputError(f"--{name} names rows by their keys, so it needs --key.")
+    if against is None and (against_key or against_mapping or across_only or pairing != "many-to-many"):
+        raise InputError("The options for a second table need that table: give it with --against.")
+    document, work = load_knowledge(kb), Work(progress, threads)
     work.part(0, 0.05, "Reading")
-    table = read_table(source, reading)
-    matching = match_table(table, document, options, work=work.part(0.05, 0.4 if audit else 0.9))
-    summary = summarise(table.height, matching.members, document) | {"unparsed_cells": matching.unparsed()}
+    table, options = (
+        read_table(source, reading),
+        MatchOptions(key, mapping or {}, min_score or 0, clusters, exhaustive, notation),
+    )
+    if against is not None:
+        other = read_table(against, against_reading)
+        options = replace(
+            options, against=Against(other, against_key, against_mapping or {}, against_notation, across_only, pairing)
+        )
+    keys = row_keys(table, options) if key else None
+    rules = {column: GoldenRule.parse(rule) for column, rule in (golden or {}).items()}
+    choice = Survivorship(survivor, approved_only, rules, load_overrides(overrides, keys))
+    names, state_names = output_names(options, choice, is_rerun=previous is not None), [STATE_FILE] if key else []
+    if out is not None:
+        inputs = [(source, reading), (against, against_reading), kb, decisions, overrides]
+        check_results(out, names + state_names, format, writing, inputs)
+    earlier = load_entities(previous.tables if isinstance(previous, MatchResult) else previous, writing)
+    decided, states = load_decisions(decisions, table, document, options)
+
+    with keys_in_errors(keys):
+        matching = match_table(table, document, options, decided, work.part(0.05, 0.4 if audit else 0.9))
+    members, order = matching.members, matching.rows.position
+    summary = summarise(len(order), members, document) | {"unparsed_cells": matching.unparsed()} | states
     if audit:
         checked = audit_run(matching.fields, matching.links, work.part(0.4, 0.9))
         summary["audit"] = asdict(checked) | {"share": checked.share}
-    members = matching.members
     del matching  # Its values are the larger part of the memory in use.
+
     work.part(0.9, 1, "Writing")
-    tables = output_tables(table, members, document, options)
+    entities = assign_entities(order, members, keys, earlier)
+    outputs = Outputs(table, members, document, options, entities, choice)
+    tables = {name: outputs[name] for name in names} | {name: entities.state() for name in state_names}
     if out is not None:
         summary["guarded_cells"] = write_results(tables, out, format, writing, summary=summary)
-    return MatchResult(tables["matched"], tables["unmatched"], tables.get("survivors"), summary)
+    return MatchResult(tables, summary)

@@ -10,6 +10,13 @@ from matchwell.cli.table_options import with_table_options
 from tabular.errors import InputError
 from tabular.options import Format, Notation, ReadOptions, WriteOptions
 
+RERUNS, SURVIVORS, TWO_TABLES = "Reruns (these need --key)", "Survivors", "Two tables"
+GOLDEN_RULES = "first-filled, most-frequent, longest, latest:DATE_COLUMN, preferred:SOURCE_COLUMN:A,B or survivor"
+
+
+def _option(panel: str, metavar: str | None, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel)
+
 
 @with_table_options
 def match(
@@ -27,10 +34,36 @@ def match(
     ] = "bounded",
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Compare every pair of rows.")] = False,
     audit: Annotated[bool, typer.Option("--audit", help="Measure the share of passing pairs that were found.")] = False,
+    previous: Annotated[
+        str | None, _option(RERUNS, "DIR", "An earlier run's results, whose entity ids carry on.")
+    ] = None,
+    decisions: Annotated[str | None, _option(RERUNS, "FILE", "A table of left, right and decision.")] = None,
+    survivor: Annotated[
+        Literal["most-complete", "pivot", "longest", "most-complete-and-longest"],
+        _option(SURVIVORS, None, "Which row stands for its cluster."),
+    ] = "most-complete",
+    approved_only: Annotated[
+        bool, _option(SURVIVORS, None, "Merge approved clusters only.", "--approved-only")
+    ] = False,
+    golden: Annotated[
+        list[str] | None,
+        _option(SURVIVORS, "COLUMN=RULE", f"Build golden records; * is every other column. Rules: {GOLDEN_RULES}."),
+    ] = None,
+    overrides: Annotated[str | None, _option(SURVIVORS, "FILE", "Golden values, as key, column and value.")] = None,
+    against: Annotated[str | None, _option(TWO_TABLES, "OTHER_TABLE", "A second table to match.")] = None,
+    against_key: Annotated[str | None, _option(TWO_TABLES, "COLUMN", "Its key, if not as --key.")] = None,
+    against_map: Annotated[list[str] | None, _option(TWO_TABLES, "DOMAIN=COLUMN", "Its own mapping.")] = None,
+    across_only: Annotated[bool, _option(TWO_TABLES, None, "Link no rows within a table.", "--across-only")] = False,
+    pairing: Annotated[
+        Literal["many-to-many", "many-to-one", "one-to-one"],
+        _option(TWO_TABLES, None, "With '-to-one' the second table is a master, whose rows never merge."),
+    ] = "many-to-many",
     format: Annotated[Format, typer.Option(help="The format of the result tables.")] = "csv",
     *,
     reading: ReadOptions,
     notation: Notation,
+    against_reading: ReadOptions,
+    against_notation: Notation,
     writing: WriteOptions,
 ) -> None:
     """Find the rows of a table that match, and write the matched, unmatched and surviving rows."""
@@ -42,11 +75,24 @@ def match(
             kb,
             out,
             key=key,
-            mapping=parse_mapping(mapping or []),
+            mapping=parse_mapping(mapping),
             min_score=min_score,
             clusters=clusters,
             exhaustive=exhaustive,
             audit=audit,
+            previous=previous,
+            decisions=decisions,
+            survivor=survivor,
+            approved_only=approved_only,
+            golden=_pairs(golden, "--golden takes COLUMN=RULE", "The column '{}' has two rules."),
+            overrides=overrides,
+            against=against,
+            against_key=against_key,
+            against_mapping=parse_mapping(against_map),
+            against_reading=against_reading,
+            against_notation=against_notation,
+            across_only=across_only,
+            pairing=pairing,
             format=format,
             reading=reading,
             notation=notation,
@@ -56,15 +102,19 @@ def match(
     print(*_describe(result.summary), sep="\n")
 
 
-def parse_mapping(pairs: list[str]) -> dict[str, str]:
-    mapping: dict[str, str] = {}
-    for pair in pairs:
-        domain, equals, column = (part.strip() for part in pair.partition("="))
+def parse_mapping(typed: list[str] | None) -> dict[str, str]:
+    return _pairs(typed, "A mapping is DOMAIN=COLUMN", "The domain '{}' is mapped twice.")
+
+
+def _pairs(typed: list[str] | None, form: str, if_repeated: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for pair in typed or []:
+        name, equals, value = (part.strip() for part in pair.partition("="))
         if not equals:
-            raise InputError(f"--map takes DOMAIN=COLUMN, not '{pair}'.")
-        if mapping.setdefault(domain, column) != column:
-            raise InputError(f"The domain '{domain}' is mapped twice.")
-    return mapping
+            raise InputError(f"{form}, not '{pair}'.")
+        if pairs.setdefault(name, value) != value:
+            raise InputError(if_repeated.format(name))
+    return pairs
 
 
 def _describe(summary: dict[str, Any]) -> Iterator[str]:
@@ -75,6 +125,10 @@ def _describe(summary: dict[str, Any]) -> Iterator[str]:
         yield f"Cells of '{name}' that do not fit its type, and were compared as text: {count:,}"
     if summary["guarded_cells"]:
         yield f"Cells given a leading apostrophe, lest a spreadsheet run them (see --raw): {summary['guarded_cells']:,}"
+    if decisions := summary.get("decisions"):
+        yield "Decisions that hold: {holds:,}. Reopened by an edit: {reopened:,}. Row gone: {gone:,}.".format(
+            **decisions
+        )
     if audit := summary.get("audit"):
         yield "Audit of {sampled_rows:,} rows: found {found:,} of {passing:,} passing pairs ({share:.2%}).".format(
             **audit

@@ -11,7 +11,8 @@ import matchwell
 from kb.document import check
 from matching.engine import links
 from matching.engine.audit import audit
-from matching.engine.match import MatchOptions, match_table
+from matching.engine.match import match_table
+from matching.engine.options import MatchOptions
 from matching.engine.preview import preview_rule
 from tests.engine import reference
 from tests.engine.helpers import element, knowledge, rule, table

@@ -8,7 +8,8 @@ import pytest
 
 import matchwell
 from matching.engine.decisions import Decisions
-from matching.engine.match import MatchOptions, match_table
+from matching.engine.match import match_table
+from matching.engine.options import MatchOptions
 from matching.engine.stored import StoredRun, save
 from tests.engine import reference
 from tests.engine.helpers import element, knowledge, rule

@@ -8,7 +8,8 @@ import pytest
 from rapidfuzz.distance import OSA, JaroWinkler
 
 from kb.document import check
-from matching.engine.match import MatchOptions, prepare
+from matching.engine.match import prepare
+from matching.engine.options import MatchOptions
 from matching.engine.scoring import element_scores, rule_scores
 from matching.engine.similarity import new_scratch
 from tests.engine.helpers import element, knowledge, rule, score

@@ -1,0 +1,69 @@
+"""Two tables as one, and which of their rows may be linked."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from kb.document import Document
+from matching.engine.beside import beside
+from matching.engine.mapping import resolve_mapping
+from matching.engine.options import MatchOptions, Pairing, sides_of
+from tabular.columns import require_column
+from tabular.kernels import Flags, Ints
+from tabular.values import as_text
+
+SOURCE = "Source"
+SOURCES = LEFT, RIGHT = "left", "right"
+
+
+class Linking(NamedTuple):
+    """The rows from `first_right` on are the second table's."""
+
+    first_right: int
+    across_only: bool
+    pairing: Pairing
+
+    @property
+    def allowed(self) -> Flags:
+        """[table, table]: whether a row of the one may be linked to a row of the other."""
+        within_left = not self.across_only and self.pairing != "one-to-one"
+        return np.array([[within_left, True], [True, not self.across_only and self.pairing == "many-to-many"]])
+
+    def exclusive(self, positions: Ints) -> list[Ints]:
+        """Columns that must agree within a cluster, so that it holds one row of a table at most."""
+        is_right = positions >= self.first_right
+        tables = {"many-to-many": [], "many-to-one": [is_right], "one-to-one": [is_right, ~is_right]}[self.pairing]
+        return [np.where(own, positions, -1) for own in tables]
+
+
+def linking_of(table: pl.DataFrame, options: MatchOptions) -> Linking | None:
+    return Linking(table.height, other.across_only, other.pairing) if (other := options.against) else None
+
+
+def all_rows(table: pl.DataFrame, document: Document, options: MatchOptions) -> pl.DataFrame:
+    """The table whose positions a run's rows are: the one table, or the second below the first, with their Source.
+
+    The second's key and mapped columns go under the first's names for them.
+    """
+    if not options.against:
+        return table
+    left, right = (_roles(side.table, document, side.options) for side in sides_of(table, options))
+    names: dict[str, str] = {}
+    for role, column in right.items():
+        if role in left and column not in names and left[role] not in names.values():
+            names[column] = left[role]
+    other = options.against.table
+    aligned = other.select(pl.nth(other.get_column_index(column)).alias(name) for column, name in names.items())
+    rest = other.drop(names, strict=False)
+    other = beside(rest, aligned, "_right") if rest.width and aligned.width else aligned if aligned.width else rest
+    unlike = [name for name in other.columns if name in table.columns and table[name].dtype != other[name].dtype]
+    parts = [part.with_columns(as_text(part[name]) for name in unlike) for part in (table, other)]
+    source = pl.Series(SOURCE, SOURCES).gather(np.repeat([0, 1], [table.height, other.height]))
+    return beside(pl.concat(parts, how="diagonal"), source.to_frame())
+
+
+def _roles(table: pl.DataFrame, document: Document, options: MatchOptions) -> dict[str, str]:
+    """The column for the key, under a name that no domain has, and for each domain."""
+    key = {"": require_column(table.columns, options.key)} if options.key else {}
+    return key | resolve_mapping(document, table.columns, options.mapping)

@@ -1,0 +1,82 @@
+"""Survivors and golden records."""
+
+import polars as pl
+import pytest
+
+import matchwell
+from tests.engine.helpers import element, knowledge, rule, table
+
+ROWS = table(
+    "id name city phone updated system",
+    ("1", "Elm Bakery", "Leeds", None, "25/01/2020", "Web"),
+    ("2", "Elm Bakery", "York", "111", "03/02/2024", "Billing"),
+    ("3", "Elm Bakery", "Kingston upon Hull and around", None, None, "CRM"),
+    ("4", "Elm Bakery", "leeds", "222 333", "01/03/2021", "Billing"),
+    ("5", "Quay Motors", "Dover", None, None, "Web"),
+)
+
+
+def run(rows=ROWS, **options):
+    return matchwell.match(rows, knowledge(rule(element("name", 100))), key="id", **options).tables
+
+
+@pytest.mark.parametrize(
+    ("survivor", "key"), [("most-complete", "2"), ("pivot", "2"), ("longest", "3"), ("most-complete-and-longest", "4")]
+)
+def test_whole_row_rules(survivor, key):
+    tables = run(survivor=survivor)
+    assert tables["survivors"]["id"].to_list() == [key, "5"]
+    assert tables["entities"]["SurvivorKey"].to_list() == [key] * 4 + ["5"]
+
+
+def test_a_chosen_pivot_survives_under_that_rule():
+    assert (
+        run(survivor="pivot", decisions=table("left right decision", ("3", "3", "pivot")))["survivors"]["id"][0] == "3"
+    )
+
+
+def test_survivors_can_be_limited_to_approved_clusters():
+    tables = run(approved_only=True, decisions=table("left right decision", ("1", "4", "approved")))
+    assert tables["survivors"]["id"].to_list() == ["4", "2", "3", "5"]
+
+
+@pytest.mark.parametrize(
+    ("golden_rule", "value", "origin"),
+    [
+        ("most-frequent", "leeds", "4"),
+        ("longest", "Kingston upon Hull and around", "3"),
+        ("latest:Updated", "York", "2"),
+        ("preferred:system:erp,web,crm", "Leeds", "1"),
+        ("first-filled", "York", "2"),
+    ],
+)
+def test_golden_values_and_their_origins(golden_rule, value, origin):
+    tables = run(golden={"City": golden_rule})
+    assert tables["golden"].select("id", "city", "EntityId").rows() == [("2", value, 1), ("5", "Dover", 2)]
+    assert tables["golden_origins"]["city"].to_list() == [origin, "5"]
+
+
+def test_a_blank_gives_way_unless_the_survivor_is_kept_whole():
+    assert run(survivor="longest", golden={"*": "preferred:system:CRM"})["golden"]["phone"][0] == "222 333"
+    assert run(survivor="longest", golden={"*": "survivor"})["golden"]["phone"][0] is None
+
+
+def test_overrides_follow_any_key_of_the_cluster_and_keep_types():
+    typed = table("key column value", ("3", "City", "Hull"), ("5", "staff", "9"), ("77", "city", "Gone"))
+    tables = run(ROWS.with_columns(staff=pl.Series([1, 2, 3, 4, 5])), overrides=typed)
+    assert tables["golden"].select("city", "staff").rows() == [("Hull", 2), ("Dover", 9)]
+    assert tables["golden_origins"].select("city", "staff").rows() == [("Override", "2"), ("5", "Override")]
+    assert tables["survivors"]["city"][0] == "York"
+
+
+@pytest.mark.parametrize(
+    ("golden", "message"),
+    [
+        ({"city": "newest"}, "not 'newest'"),
+        ({"town": "longest"}, "no column 'town'"),
+        ({"city": "latest:name"}, "no dates"),
+    ],
+)
+def test_a_bad_golden_rule_is_named(golden, message):
+    with pytest.raises(matchwell.InputError, match=message):
+        run(golden=golden)
