@@ -11,8 +11,8 @@ from pydantic import (
     StringConstraints,
     ValidationError,
     ValidationInfo,
+    field_serializer,
     field_validator,
-    model_serializer,
     model_validator,
 )
 
@@ -116,15 +116,6 @@ class Domain(Part):
     def has_lists(self) -> bool:
         return bool(self.values or self.synonyms or self.corrections or self.invalid)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _a_link_has_nothing_of_its_own(cls, data: Any) -> Any:
-        if isinstance(data, dict) and data.get("linked_to"):
-            for key, field in cls.model_fields.items():
-                if key not in ("name", "linked_to") and data.get(key, field.default) != field.default:
-                    raise ValueError(f"it is linked to '{data['linked_to']}', so it cannot have its own '{key}'")
-        return data
-
     @model_validator(mode="after")
     def _spellings_have_one_meaning(self, info: ValidationInfo) -> Self:
         _refuse_repeats((rule.name for rule in self.rules), "it has two rules named '{}'")
@@ -135,10 +126,6 @@ class Domain(Part):
 
             check_lists(self)
         return self
-
-    @model_serializer(mode="wrap")
-    def _a_link_is_written_alone(self, write: Any) -> Any:
-        return {"name": self.name, "linked_to": self.linked_to} if self.linked_to else write(self)
 
 
 class Composite(Part):
@@ -237,6 +224,13 @@ class Document(Part):
         sources = {domain.name: domain for domain in domains}
         return [_linked(domain, sources.get(domain.linked_to)) if domain.linked_to else domain for domain in domains]
 
+    @field_serializer("domains", mode="wrap")
+    def _a_link_is_written_alone(self, domains: list[Domain], write: Any) -> Any:
+        return [
+            {"name": domain.name, "linked_to": domain.linked_to} if domain.linked_to else written
+            for domain, written in zip(domains, write(domains), strict=True)
+        ]
+
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
         names = self.names()
@@ -278,7 +272,10 @@ def _linked(domain: Domain, source: Domain | None) -> Domain:
         raise ValueError(f"Domain '{domain.name}': there is no domain '{domain.linked_to}' to link to")
     if source.linked_to:
         raise ValueError(f"Domain '{domain.name}': it cannot link to '{source.name}', which is itself a link")
-    return source.model_copy(update={"name": domain.name, "linked_to": source.name})
+    linked = source.model_copy(update={"name": domain.name, "linked_to": source.name})
+    if domain != linked and (own := domain.model_dump(exclude_defaults=True, exclude={"name", "linked_to"})):
+        raise ValueError(f"Domain '{domain.name}': it is a link, so it cannot have its own '{next(iter(own))}'")
+    return linked
 
 
 def _check_options_fit_type(element: Element, domain: Domain | None) -> None:

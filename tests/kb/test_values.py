@@ -49,7 +49,6 @@ def test_a_listed_number_or_date_is_known_however_it_is_written():
         ({"kind": "phone", "type": "integer"}, "a ready-made kind is always text"),
         ({"linked_to": "Other"}, "there is no domain 'Other' to link to"),
         ({"linked_to": "Test"}, "it cannot link to 'Test', which is itself a link"),
-        ({"linked_to": "Other", "values": ["a"]}, "it is linked to 'Other', so it cannot have its own 'values'"),
     ],
 )
 def test_contradictions_are_refused_by_name(lists, message):
@@ -68,8 +67,11 @@ def test_lists_survive_as_a_table():
 def test_a_linked_domain_shares_its_sources_knowledge_and_is_written_as_a_link():
     document = check({"name": "A", "domains": [{"name": "Ship to", "linked_to": "City"}, {"name": "City", **CITIES}]})
     assert document.domain("Ship to").synonyms == CITIES["synonyms"]
+    assert document.domain("Ship to").model_dump()["values"] == ["Leeds"]  # A stored index must see them change.
     assert to_yaml(document).count("New York") == 1
     assert from_yaml(to_yaml(document)) == check(document.model_dump()) == document
+    with pytest.raises(InputError, match="Domain 'Ship to': it is a link, so it cannot have its own 'missing'"):
+        from_yaml(to_yaml(document).replace("linked_to:", "missing: [x], linked_to:"))
 
 
 @pytest.mark.parametrize(
