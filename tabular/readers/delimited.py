@@ -53,6 +53,7 @@ def _read_quickly(file: IO[bytes], dialect: Dialect, lines_above: int) -> pl.Dat
             width = len(next(dialect.records(lines), []))
     except csv.Error:
         return None
+    limits.check_shape(0, width)
     return read_strict(file, dialect.separator, dialect.quoting == "double", lines_above, width)
 
 

@@ -15,6 +15,15 @@ _WINDOW_BYTES = 64 * 1024
 _ADVICE = "Give its encoding (--encoding), or save it as UTF-8."
 
 
+class WrongEncoding(InputError):  # noqa: N818
+    pass
+
+
+def starts_as_ascii(file: IO[bytes]) -> bool:
+    start = peek(file, _WINDOW_BYTES)
+    return start.isascii() and b"\0" not in start[:2]
+
+
 def find_encoding(file: IO[bytes], given: str | None) -> str:
     encoding = _known(given) if given else _detect(file)
     return "utf-8" if encoding == "utf-8-sig" else encoding
@@ -48,7 +57,7 @@ def _decoded(file: IO[bytes], encoding: str) -> Iterator[str]:
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].decode(encoding, "replace").count("\n")
-        raise InputError(f"Line {line:,} is not valid {encoding.upper()} text. {_ADVICE}") from None
+        raise WrongEncoding(f"Line {line:,} is not valid {encoding.upper()} text. {_ADVICE}") from None
 
 
 def _known(encoding: str) -> str:

@@ -7,18 +7,13 @@ import polars as pl
 
 from tabular import limits
 from tabular.errors import InputError
-from tabular.readers.files import BLOCK_BYTES
 from tabular.readers.grid import SAMPLE_ROWS, check_header_row, find_header
+from tabular.readers.lines import count_lines
 
 
 def read_fixed_width(file: IO[bytes], widths: tuple[int, ...], header_row: int | None) -> tuple[pl.DataFrame, int]:
     """The grid from the header down, and the header's line number. Cells lose the spaces that pad them."""
-    feeds = 0
-    file.seek(0)
-    while block := file.read(BLOCK_BYTES):  # Before the text is in memory.
-        feeds += block.count(b"\n")
-        limits.check_shape(feeds - 1, len(widths))
-    file.seek(0)
+    count_lines(file, len(widths))
     lines = _lines(file.read().decode("utf-8-sig").removesuffix("\x1a"), widths)
     if header_row is None:
         header_row = find_header(_cut(lines.head(SAMPLE_ROWS), widths).rows()) + 1

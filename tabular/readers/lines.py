@@ -8,6 +8,7 @@ from typing import IO
 
 from tabular import limits
 from tabular.errors import InputError
+from tabular.readers.files import BLOCK_BYTES, size_of
 from tabular.readers.grid import SAMPLE_ROWS
 
 _SAMPLE_CHARACTERS = 256 * 1024
@@ -34,6 +35,17 @@ def first_lines(file: IO[bytes], skip: int = 0) -> list[str]:
             if filled >= SAMPLE_ROWS or (size > _SAMPLE_CHARACTERS and filled > 2):
                 break
     return sample
+
+
+def count_lines(file: IO[bytes], width: int) -> int:
+    """Refuses a table of this width that is past the limits, before any of it is in memory."""
+    size_of(file)  # Rewinds it, wherever another library left it.
+    lines = 0
+    while block := file.read(BLOCK_BYTES):
+        lines += block.count(b"\n")
+        limits.check_shape(lines - 1, width)
+    file.seek(0)
+    return lines
 
 
 def _bounded(text: IO[str]) -> Iterator[str]:

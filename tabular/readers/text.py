@@ -1,6 +1,7 @@
 """Text files, delimited or of fixed width."""
 
 import re
+from contextlib import suppress
 from typing import IO
 
 from tabular.errors import InputError
@@ -8,7 +9,7 @@ from tabular.layout import Layout, Reading
 from tabular.options import ReadOptions
 from tabular.readers.delimited import read_delimited
 from tabular.readers.dialect import find_dialect
-from tabular.readers.encoding import as_utf8, find_encoding
+from tabular.readers.encoding import WrongEncoding, as_utf8, find_encoding, starts_as_ascii
 from tabular.readers.fixed_width import read_fixed_width
 from tabular.readers.grid import to_table
 from tabular.readers.lines import first_lines
@@ -17,7 +18,14 @@ _NOT_A_TABLE = re.compile(r'\s*(?:(?P<HTML>(?i:<!doctype html|<html|<table))|(?P
 
 
 def read_text(file: IO[bytes], options: ReadOptions) -> Reading:
-    encoding = find_encoding(file, options.encoding)
+    if options.encoding is None and starts_as_ascii(file):
+        # Most such files are UTF-8 to the end, and parsing shows it without a pass of its own.
+        with suppress(WrongEncoding):
+            return _read(file, "utf-8", options)
+    return _read(file, find_encoding(file, options.encoding), options)
+
+
+def _read(file: IO[bytes], encoding: str, options: ReadOptions) -> Reading:
     with as_utf8(file, encoding) as text:
         if options.widths:
             grid, header_row = read_fixed_width(text, options.widths, options.header_row)

@@ -67,7 +67,7 @@ def _opened(file: IO[bytes]) -> Iterator[CalamineWorkbook]:
             yield book
     except PasswordError:
         raise InputError("The workbook is protected by a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, NotImplementedError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, LookupError, NotImplementedError) as error:
         if "Cell limit" in str(error):
             raise InputError(f"The sheet spans more than the limit of {limits.SHEET_CELLS:,} cells.") from None
         raise InputError(

@@ -41,7 +41,13 @@ def test_any_usual_encoding(read, encoding, pack):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
 def test_a_single_accent_late_in_a_long_file(read, encoding):
+    assert read(("a b\n" * 30_000 + "2 é").encode(encoding), widths=(2,))[-1] == ("2", "é")
     assert read(("id,name\n" + "1,Elm Bakery\n" * 30_000 + "2,Café\n").encode(encoding))[-1] == ("2", "Café")
+
+
+def test_a_file_whose_rows_get_shorter_is_read_to_its_end(read):
+    table = read("a,b\n" + f"1,{'x' * 10_000}\n" * 30 + "2,y\n" * 5000 + "3,z")
+    assert (len(table), table[-1]) == (5032, ("3", "z"))
 
 
 def test_another_encoding_is_the_users_choice(read):
