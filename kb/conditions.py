@@ -11,7 +11,7 @@ from functools import cached_property, reduce
 import polars as pl
 
 from kb.document import Condition
-from kb.typed import LIST_NOTATION, parse
+from kb.typed import ANY_NOTATION, LIST_NOTATION, parse
 from kb.words import words
 from tabular.errors import InputError
 from tabular.options import Notation
@@ -89,8 +89,7 @@ def _test(condition: Condition, subject: Subject) -> pl.Series:
         case "ends-with":
             return values.str.contains(f"(?i){pl.escape_regex(given)}$")
         case "is-number":
-            # Either decimal mark makes a number, so which one is meant need not be asked.
-            return parse(values, subject.words, "decimal", LIST_NOTATION).numbers.is_not_null()
+            return parse(values, subject.words, "decimal", ANY_NOTATION).numbers.is_not_null()
         case "is-date":
             return subject.numbers("date")[0].is_not_null()
         case "matches-pattern":

@@ -68,6 +68,17 @@ def lists_of(entries: pl.DataFrame) -> dict[str, Any]:
 
 def added(entries: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     """With the new entries, apart from those that differ from a listed one only in case, accents or punctuation."""
+    listed = pl.concat([entries, new])["value"]
+    spellings = (
+        pl.DataFrame({"key": words(listed), "listed": listed}).filter(pl.col("key") != "").unique("key", keep="first")
+    )
+    led = new.with_columns(key=words(new["leader"])).join(spellings, on="key", how="left", maintain_order="left")
+    # A leader is spelt as it is listed, or else becomes a correct value.
+    leaders = led.filter(pl.col("listed").is_null()).select(value="leader", status=pl.lit("correct"), leader=None)
+    new = pl.concat(
+        [led.select("value", "status", leader=pl.coalesce("listed", "leader")), leaders.drop_nulls("value")],
+        how="vertical_relaxed",
+    )
     both = pl.concat([entries, new])
     alike = pl.DataFrame([words(both["value"]), both["status"], words(both["leader"])], ["value", "status", "leader"])
     is_first = alike.select(pl.struct(pl.all()).is_first_distinct()).to_series()

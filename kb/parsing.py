@@ -6,9 +6,9 @@ import polars as pl
 from kb.document import Composite, Document, Domain
 from kb.knowledge import Knowledge, knowledge_of
 from kb.recognise import recognise
+from kb.typed import ANY_NOTATION
 from tabular.distinct import distinct
 from tabular.kernels import Flags, Floats, Ints, Longs, inner, kernel
-from tabular.options import Notation
 from tabular.values import as_text
 
 MOST_WORDS = 30  # Words past these stay with the last one.
@@ -16,11 +16,9 @@ LONGEST_RUN = 5  # Of words that are looked up as one value.
 CHUNK = 50_000
 
 # What giving a run of words to a member is worth. Knowledge outweighs order, which outweighs the tie-breaks.
-KNOWN_WORD, WELL_FORMED, UNFIT = 10.0, 6.0, -6.0
+KNOWN, KNOWN_WORD, WELL_FORMED, UNFIT = 5.0, 5.0, 6.0, -6.0
 ACROSS_DELIMITER, OUT_OF_ORDER = -4.0, -3.0
 FILLED, FIRST_FILLED, LAST_FILLED, WORD_IN_LAST = 1.0, 0.5, 0.25, 0.001
-
-_ANY_NOTATION = Notation("day-first", ".")  # It only matters here whether words parse, not as what.
 
 
 def split(cells: pl.Series, composite: Composite, document: Document) -> dict[str, pl.Series]:
@@ -85,13 +83,13 @@ def _is_checked(domain: Domain, knowledge: Knowledge) -> bool:
 
 
 def _worth(runs: pl.Series, size: int, domain: Domain, knowledge: Knowledge) -> Floats:
-    found = recognise(runs, domain, _ANY_NOTATION, knowledge=knowledge)
+    found = recognise(runs, domain, ANY_NOTATION, knowledge=knowledge)
     known = (found.listed("status") != "invalid").fill_null(False).to_numpy()
-    unknown = np.full(len(runs), UNFIT if domain.complete else 0.0)
+    unknown = np.full(len(runs), UNFIT if domain.complete or knowledge.kind.synonyms() else 0.0)
     if _is_checked(domain, knowledge):
         unfit = found.misshapen() | found.broken_rules().is_not_null() | (found.texts == "")
         unknown += np.where(unfit.to_numpy(), UNFIT, WELL_FORMED + size * FILLED / 2)
-    return np.where(known, KNOWN_WORD * size, unknown)
+    return np.where(known, KNOWN + KNOWN_WORD * size, unknown)
 
 
 @kernel

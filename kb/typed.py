@@ -9,6 +9,7 @@ from tabular.values import parse_dates, parse_numbers
 
 # For numbers that a knowledge base holds, which must mean the same beside any table.
 LIST_NOTATION = Notation(decimal_mark=".")
+ANY_NOTATION = Notation("day-first", ".")  # Where it matters only whether cells parse, not as what.
 
 
 class Parsed(NamedTuple):

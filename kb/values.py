@@ -46,7 +46,7 @@ def learn(domain: Domain, proposed: pl.DataFrame) -> None:
 
     def change(current: pl.DataFrame) -> pl.DataFrame:
         fitting = lessons.unlisted(proposed, drafts.to_document(domain.knowledge_base).named(domain.name))
-        return entries.added(current, lessons.as_entries(fitting))
+        return pl.concat([current, lessons.as_entries(fitting)])
 
     _change(domain, change)
 

@@ -15,7 +15,7 @@ def _unchanged(texts: pl.Series) -> pl.Series:
 
 
 def _unspaced(texts: pl.Series) -> pl.Series:
-    return texts.str.replace_all(" ", "", literal=True)
+    return texts.str.replace_all(" -?", "")
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def tidy_phone(texts: pl.Series) -> pl.Series:
 
 
 def _national(numbers: pl.Series) -> pl.Series:
-    numbers = numbers.str.replace_all(r"([0-9])[-+#]+", "${1}")
+    numbers = numbers.str.replace_all(r"([0-9])[-+#.]+", "${1}")
     # An international prefix is told from a mistyped national number by the length of what follows.
     abroad = numbers.str.replace(r"^(?:00|011)([1-9][0-9]{9,})$", "+${1}")
     if abroad.str.starts_with("+").any():

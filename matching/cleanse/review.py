@@ -24,7 +24,8 @@ def reject(run: Run, domain: str, places: list[int]) -> None:
     """The opposite of the verdict: a correction is not made, a new value is invalid, an invalid one is correct."""
     opposite = {SUGGESTED: NEW, CORRECTED: NEW, INVALID: CORRECT, NEW: INVALID, CORRECT: INVALID}
     chosen = as_judged(run, domain)[places]
-    _store(run, domain, chosen.with_columns(pl.col("status").cast(pl.String).replace(opposite), output="source"))
+    output = pl.when(pl.col("status") == SUGGESTED).then("output").otherwise("source")
+    _store(run, domain, chosen.with_columns(pl.col("status").cast(pl.String).replace(opposite), output=output))
 
 
 def undo(run: Run, domain: str, places: list[int]) -> None:

@@ -65,7 +65,8 @@ def values(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(request.get_full_path())
     page = Paginator(range(len(found)), PAGE_SIZE).get_page(request.GET.get("page"))
     order = ["confidence", "rows"] if view == SUGGESTED else ["rows"]
-    shown = found.sort(*order, "source", descending=[*(True for _ in order), False])[list(page)].to_dicts()
+    ordered = found.lazy().sort(*(-pl.col(name) for name in order), "source")
+    shown = ordered.slice((page.number - 1) * PAGE_SIZE, PAGE_SIZE).collect().to_dicts()
     context = {
         "run": run,
         "tab": "values",

@@ -17,7 +17,7 @@ from kb.forms.columns import TableForm
 from kb.forms.rule import unsaved_rule
 from kb.models import Domain, KnowledgeBase
 from kb.recognise import recognise
-from kb.typed import LIST_NOTATION
+from kb.typed import ANY_NOTATION
 from matching.engine.cleansing.profile import Count, Profile, profile
 from matching.engine.mapping import needed_domains
 from matching.learn.columns import column_for
@@ -79,7 +79,7 @@ def _warnings(request: HttpRequest, kb: KnowledgeBase, table: Upload) -> list[di
 
 def _still_counting(found: Profile, domain: document.Domain) -> list[Count]:
     spellings = pl.Series([each.value for each in found.placeholders], dtype=pl.String)
-    texts = recognise(spellings, domain, LIST_NOTATION).compared()
+    texts = recognise(spellings, domain, ANY_NOTATION).compared()
     return [each for each, text in zip(found.placeholders, texts, strict=True) if text]
 
 

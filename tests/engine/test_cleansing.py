@@ -33,6 +33,7 @@ def cleansed(cells, **domain):
         ("Ft. WORTH", ("Fort WORTH", "Corrected", "Term")),
         ("ft collins", ("Fort Collins", "Corrected", "Term")),
         ("Seatle", ("Seatle", "Suggested", "Near match to 'Seattle'")),
+        ("Ft Colins", ("Fort Colins", "Suggested", "Near match to 'Fort Collins'")),
         ("Hull", ("Hull", "New", "Not a known value")),
         ("test", ("test", "Invalid", "Listed as invalid")),
         ("X", ("X", "Invalid", "Breaks the rule 'Long enough'")),

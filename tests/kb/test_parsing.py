@@ -39,6 +39,7 @@ def test_in_order_each_member_takes_a_word():
         (ADDRESS, "1 Elm St New York NY 10001", ("1 Elm St", "New York", "NY", "10001")),
         (ADDRESS, "9 Washington Ave Seattle Washington", ("9 Washington Ave", "Seattle", "Washington", None)),
         (ADDRESS, "4 Oak Rd, Little Hope, TX 75001", ("4 Oak Rd", "Little Hope", "TX", "75001")),
+        (ADDRESS, "9 New York Ave Seatle WA 98101", ("9 New York Ave", "Seatle", "WA", "98101")),
         (ADDRESS, "98101 Seattle", (None, "Seattle", None, "98101")),
     ],
 )

@@ -34,6 +34,12 @@ def test_values_are_added_found_and_removed(client, kb):
     assert listed(kb) == {("Washington", "correct", None), ("WA", "synonym", "Washington"), ("Test", "correct", None)}
 
 
+def test_a_leader_is_the_listed_value_or_becomes_one(client, kb):
+    client.post(url("values-add", kb), {"synonyms": "WASHINGTON = Wn", "corrections": "Ohoi = Ohio"})
+    state = kb.domains.get(name="State")
+    assert (state.synonyms, state.values) == ({"Washington": ["WA", "Wash.", "Wn"]}, ["Ohio"])
+
+
 @pytest.mark.parametrize(
     ("typed", "message"),
     [

@@ -48,7 +48,8 @@ class Cleansing:
     def outputs(self) -> pl.DataFrame:
         """The table with each domain's output in place of its column. A composite's members follow at the end."""
         outputs = {name: each["output"] for name, each in self._by_row()[0].items()}
-        own = {column: outputs.pop(name) for name, column in self.mapping.items() if name in outputs}
+        owners = {column: name for name, column in self.mapping.items() if name in outputs}
+        own = {column: outputs.pop(name) for column, name in owners.items()}
         table = pl.DataFrame({column.name: own.get(column.name, column) for column in self.table})
         return beside(table, pl.DataFrame(outputs)) if outputs else table
 

@@ -50,7 +50,12 @@ def judge(sources: pl.Series, domain: Domain, notation: Notation, work: Work = W
         (listed == "error", CORRECTED, "Listed correction", written),
         ((listed == "synonym") & (written != source), CORRECTED, "Synonym", written),
         (is_clear, CORRECTED, "Near match in a complete list", near),
-        (near.is_not_null(), SUGGESTED, pl.format("Near match to '{}'", near), source),
+        (
+            near.is_not_null(),
+            SUGGESTED,
+            pl.format("Near match to '{}'", near),
+            pl.when("rewritten").then(written).otherwise(source),
+        ),
         (pl.col("rewritten") & (written != source), CORRECTED, "Term", written),
         (listed.is_not_null(), CORRECT, "Known value", written),
         (pl.lit(True), NEW, "Not a known value", source),
