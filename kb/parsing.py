@@ -112,7 +112,7 @@ def _assign(starts: Longs, closes: Flags, worth: Floats) -> Ints:
                     best[served + 1, end], came_from[served + 1, end] = best[served, end], end
                     for start in range(end):
                         total = best[served, start] + _run_worth(closes, worth, at + start, at + end, member)
-                        if total > best[served + 1, end]:
+                        if total >= best[served + 1, end]:  # In a tie, spare words stay with the earlier member.
                             best[served + 1, end], came_from[served + 1, end] = total, start
             if best[members, count] > record:
                 record, end = best[members, count], count
