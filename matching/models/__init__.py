@@ -1,6 +1,7 @@
 """Projects, their runs, and what reviewers decide. Rows and results are files, never model instances."""
 
 from matching.models.cleanse import ValueDecision
+from matching.models.grouping import Regrouping
 from matching.models.indexes import StoredIndex
 from matching.models.jobs import Audit, Export, Job, Run
 from matching.models.projects import Project
@@ -13,6 +14,7 @@ __all__ = [
     "Export",
     "Job",
     "Project",
+    "Regrouping",
     "Run",
     "Sample",
     "StoredIndex",
