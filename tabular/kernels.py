@@ -10,6 +10,7 @@ import numpy as np
 import platformdirs
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.caching import UserProvidedCacheLocator
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -26,6 +27,8 @@ wide = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("matchwell"))
+# Where the cache cannot be written, numba's own places follow.
+_LOCATORS = f"{__name__}._AnyInstall,InTreeCacheLocator,UserWideCacheLocator"
 _fingerprints: dict[str, str] = {}
 
 
@@ -57,14 +60,24 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), generate
 
 
+class _AnyInstall(UserProvidedCacheLocator):  # type: ignore[misc]
+    """Leaves the source's own path out of the cache's, so every install of the same code shares one compilation."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return ""
+
+
 def _compile(function: Function, **options: bool) -> Function:
     # numba notices edits to a kernel's own file only, so the folder's name covers the files that it calls as well.
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE / _fingerprint(function))
+    config = numba.config
+    before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(_CACHE / _fingerprint(function)), _LOCATORS
     try:
         compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
         return cast(Function, compiler(function))
     finally:
-        numba.config.CACHE_DIR = before
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = before
 
 
 def _fingerprint(function: Callable[..., Any]) -> str:
@@ -72,6 +85,8 @@ def _fingerprint(function: Callable[..., Any]) -> str:
     if module not in _fingerprints:
         imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
         called = "".join(_fingerprints[name] for name in sorted(imported & _fingerprints.keys()))
+        # numba freezes the numbers that a kernel reads, wherever they were defined.
+        called += str([value for value in function.__globals__.values() if isinstance(value, int | float | np.number)])
         source = Path(function.__code__.co_filename).read_bytes()
         _fingerprints[module] = hashlib.sha256(source + called.encode()).hexdigest()[:16]
     return _fingerprints[module]

@@ -1,0 +1,76 @@
+"""`matchwell match` on tables and rules of awkward shapes.
+
+python -m benchmarks.shapes [--rows 1000 100000 1000000] [--only NAME...] [--audit]
+"""
+
+import argparse
+import json
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.invent import CYRILLIC, LATIN, WEIGHTS, Inventor, rule, write
+from benchmarks.measure import MATCHWELL, measure
+
+SHAPES = [
+    "people",
+    "long-text",
+    "60-columns",
+    "non-latin",
+    "heavy-repeats",
+    "low-threshold",
+    "five-rules",
+    "one-cluster",
+]
+
+
+def write_shape(shape: str, rows: int, folder: Path) -> None:
+    inventor = Inventor(rows, CYRILLIC if shape == "non-latin" else LATIN)
+    table, rules = inventor.people(), [rule(WEIGHTS, 50 if shape == "low-threshold" else 70)]
+    if shape == "long-text":
+        table = pl.select(
+            text=pl.concat_str([inventor.words(20_000, 1 + word % 3) for word in range(30)], separator=" ")
+        )
+        rules = [rule({"text": 100}, 85)]
+    elif shape == "60-columns":
+        table = pl.DataFrame({f"field {number}": inventor.words(10 * 2 ** (number % 12), 2) for number in range(60)})
+        rules = [rule(dict.fromkeys(table.columns[:20], 5), 80)]
+    elif shape == "heavy-repeats":
+        table = pl.DataFrame({"title": inventor.words(40) + " " + inventor.words(30), "city": inventor.words(20)})
+        rules = [rule({"title": 80, "city": 20}, 90)]
+    elif shape == "five-rules":
+        pairs = ("last_name", "born"), ("last_name", "street"), ("phone", "first_name")
+        rules += [rule({"email": 100}, 98), *(rule(dict.fromkeys(pair, 50), 95) for pair in pairs)]
+    elif shape == "one-cluster":
+        table = table.with_columns(city=pl.lit("leeds"))
+        rules += [rule({"city": 100}, 80)]
+    write(folder, inventor.with_copies(table), *rules)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--rows", type=int, nargs="+", default=[1000, 100_000, 1_000_000])
+    parser.add_argument("--only", nargs="+", choices=SHAPES, default=SHAPES)
+    parser.add_argument("--audit", action="store_true")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, get_context("spawn")) as apart:
+        folder = Path(scratch)
+        command = [MATCHWELL, "match", folder / "records.csv", "--kb", folder / "kb.yaml", "--out", folder / "out"]
+        apart.submit(write_shape, "five-rules", 5000, folder).result()
+        measure(*command)  # Compiles the engine.
+        for rows in args.rows:
+            for shape in args.only:
+                apart.submit(write_shape, shape, rows, folder).result()
+                timing = measure(*command)
+                if args.audit:
+                    measure(*command, "--audit")
+                summary = json.loads((folder / "out/summary.json").read_text())
+                audit = "  audit {share:.2%} of {passing:,}".format(**summary["audit"]) if args.audit else ""
+                print(f"{shape:<14}{rows:>11,} rows {timing} {summary['matched']:>10,} matched{audit}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
