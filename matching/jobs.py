@@ -6,13 +6,16 @@ The database holds a job's state. The broker only carries its id, and may lose t
 import logging
 import shutil
 import threading
+import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from celery import current_app
-from django.db import DatabaseError, connection, transaction
+from django.conf import settings
+from django.db import Error, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
@@ -22,9 +25,9 @@ from matching.kinds import Summary
 from matching.models import Job
 from tabular.errors import InputError
 
-LEASE = timedelta(seconds=60)
 HEARTBEAT_SECONDS = 0.3
 MOST_ATTEMPTS = 2
+LONGEST_STAGE = 200  # A stage may hold a rule's name.
 INTERRUPTED = "It was interrupted twice: the server was stopped, or its worker ran out of memory."
 
 SomeJob = TypeVar("SomeJob", bound=Job)
@@ -38,7 +41,7 @@ class StoppedError(Exception):
 
 def queue(job: SomeJob) -> SomeJob:
     """Save a new job, and tell the workers once it is committed."""
-    job.lease = timezone.now() + LEASE
+    job.lease = timezone.now() + settings.LEASE
     job.save()
     transaction.on_commit(lambda: _send(job))
     return job
@@ -54,14 +57,15 @@ def perform(
 ) -> None:
     """Do a job, unless another worker has. `then` is called in the transaction that marks it as done."""
     now = timezone.now()
-    if not _change(job, State.QUEUED, state=State.RUNNING, attempt=job.attempt + 1, started=now, lease=now + LEASE):
+    claim = {"state": State.RUNNING, "attempt": job.attempt + 1, "started": now, "lease": now + settings.LEASE}
+    if not _change(job, State.QUEUED, **claim):
         return
     try:
         with _heartbeat(job) as progress:
             job.folder.mkdir(parents=True, exist_ok=True)
-            summary = work(job, Work(progress))
+            summary = work(job, Work(progress, settings.WORKER_THREADS))
         with transaction.atomic():
-            if _change(job, State.RUNNING, state=State.DONE, summary=summary, progress=1, finished=timezone.now()):
+            if _end(job, State.DONE, summary=summary, progress=1):
                 then(job)
                 return
     except StoppedError:
@@ -89,7 +93,7 @@ def revive(job: Job, *, abandoned: bool = False) -> None:
     if was_running and job.attempt >= MOST_ATTEMPTS:
         changes: dict[str, Any] = {"state": State.FAILED, "failure": INTERRUPTED, "finished": now}
     else:
-        changes = {"state": State.QUEUED, "lease": now + LEASE, "progress": 0, "stage": ""}
+        changes = {"state": State.QUEUED, "lease": now + settings.LEASE, "progress": 0, "stage": ""}
     if _row(job).filter(state=job.state, attempt=job.attempt, lease=job.lease).update(**changes):
         if was_running:
             shutil.rmtree(job.folder, ignore_errors=True)
@@ -118,30 +122,50 @@ def _change(job: Job, expected: str, /, **changes: Any) -> bool:
     return True
 
 
+def _end(job: Job, state: str, **changes: Any) -> bool:
+    return _change(job, State.RUNNING, state=state, steps=job.steps, finished=timezone.now(), **changes)
+
+
 def _fail(job: Job, failure: str) -> None:
-    _change(job, State.RUNNING, state=State.FAILED, failure=failure.replace("\0", ""), finished=timezone.now())
+    _end(job, State.FAILED, failure=failure.replace("\0", ""))
+
+
+class _Progress:
+    """The work's progress callback. It times each stage, and stops the work once the job is lost."""
+
+    def __init__(self) -> None:
+        self.stage, self.share, self.is_lost = "Starting", 0.0, False
+        self._starts = [(self.stage, time.monotonic())]
+
+    def __call__(self, stage: str, share: float) -> None:
+        if self.is_lost:
+            raise StoppedError
+        if stage and stage != self.stage:
+            self.stage = stage
+            self._starts.append((stage, time.monotonic()))
+        self.share = share
+
+    def steps(self) -> list[list[str | float]]:
+        """A stage that comes round again is listed once."""
+        seconds: dict[str, float] = defaultdict(float)
+        for (stage, start), (_, end) in pairwise([*self._starts, ("", time.monotonic())]):
+            seconds[stage] += end - start
+        return [[stage, round(spent, 3)] for stage, spent in seconds.items()]
 
 
 @contextmanager
-def _heartbeat(job: Job) -> Iterator[Callable[[str, float], None]]:
-    """Gives the progress callback. A thread of its own renews the lease, however long one step of the work takes."""
-    latest = "Starting", 0.0
-    over, lost = threading.Event(), threading.Event()
-
-    def progress(stage: str, share: float) -> None:
-        nonlocal latest
-        if lost.is_set():
-            raise StoppedError
-        latest = stage, share
+def _heartbeat(job: Job) -> Iterator[_Progress]:
+    """A thread of its own renews the lease, however long one step of the work takes."""
+    progress, over = _Progress(), threading.Event()
 
     def beat() -> None:
-        while not (over.wait(HEARTBEAT_SECONDS) or lost.is_set()):
+        while not (over.wait(HEARTBEAT_SECONDS) or progress.is_lost):
+            shown = {"stage": progress.stage[:LONGEST_STAGE], "progress": progress.share, "steps": progress.steps()}
             try:
-                if not _change(job, State.RUNNING, stage=latest[0], progress=latest[1], lease=timezone.now() + LEASE):
-                    lost.set()
-            except DatabaseError:
+                progress.is_lost = not _change(job, State.RUNNING, lease=timezone.now() + settings.LEASE, **shown)
+            except Error:
                 connection.close()  # The next beat reconnects, and the lease outlasts many.
-        with suppress(DatabaseError):
+        with suppress(Error):
             connection.close()
 
     thread = threading.Thread(target=beat, daemon=True)
@@ -151,3 +175,4 @@ def _heartbeat(job: Job) -> Iterator[Callable[[str, float], None]]:
     finally:
         over.set()
         thread.join()
+        job.steps = progress.steps()

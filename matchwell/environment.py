@@ -16,7 +16,8 @@ def text(name: str) -> str:
 
 
 def count(name: str, default: int) -> int:
-    value = text(name) or str(default)
+    if not (value := text(name)):
+        return default
     if not value.isdecimal() or int(value) < 1:
         raise InputError(f"{name} is '{value}'; it must be a whole number from 1.")
     return int(value)

@@ -1,6 +1,7 @@
 """Django's and Celery's settings. docs/running.md describes every MATCHWELL_ variable. Reading these writes nothing."""
 
 import sqlite3
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,6 +19,8 @@ SITE_URL = environment.site_url("MATCHWELL_URL")
 TIME_ZONE = environment.time_zone("MATCHWELL_TIME_ZONE")
 SECRET_KEY = environment.text("MATCHWELL_SECRET_KEY") or data_folder.key()
 WARM_UP = environment.choice("MATCHWELL_WARM_UP", ["on", "off"]) == "on"
+WORKER_THREADS = environment.count("MATCHWELL_WORKER_THREADS", 0) or None
+LEASE = timedelta(seconds=environment.count("MATCHWELL_LEASE_SECONDS", 60))
 LOG_LEVEL = environment.choice("MATCHWELL_LOG_LEVEL", ["warning", "error", "info", "debug"]).upper()
 
 SQLITE_FILE = DATA_DIR / "matchwell.sqlite3"

@@ -12,7 +12,7 @@ from django.db import Error, connection
 
 from matchwell.startup import database_errors_explained, start_django
 
-RECOVERY_SECONDS = 10
+CHECKS_PER_LEASE = 6
 LONGEST_PAUSE_SECONDS = 30
 
 logger = logging.getLogger(__name__)
@@ -90,6 +90,7 @@ def _is_migrated() -> bool:
 def _start_chores(*, alone: bool) -> None:
     from matching.engine.warm_up import warm_up
     from matching.runs import recover
+    from matching.workers import alive, check_in
 
     def compile_engine() -> None:
         started = time.monotonic()
@@ -97,6 +98,9 @@ def _start_chores(*, alone: bool) -> None:
         logger.info("The engine is compiled, after %.1f s.", time.monotonic() - started)
 
     recover(alone=alone)  # Before any job is taken, or a worker that is alone would count its own as abandoned.
+    if alone:
+        alive().delete()
+    check_in()
     connection.close()
     threading.Thread(target=_keep_recovering, daemon=True).start()
     if settings.WARM_UP:
@@ -106,10 +110,12 @@ def _start_chores(*, alone: bool) -> None:
 def _keep_recovering() -> None:
     """Another worker may die, or Redis lose the queue, at any time."""
     from matching.runs import recover
+    from matching.workers import check_in
 
     while True:
-        time.sleep(RECOVERY_SECONDS)
+        time.sleep(settings.LEASE.total_seconds() / CHECKS_PER_LEASE)
         try:
+            check_in()
             recover()
         except Error as error:
             logger.warning("Cannot look for interrupted runs: %s", error)

@@ -6,6 +6,7 @@ from matching.models.indexes import StoredIndex
 from matching.models.jobs import Audit, Export, Job, Run
 from matching.models.projects import Project
 from matching.models.review import Amendment, Decision, Sample
+from matching.models.workers import Share, Worker
 
 __all__ = [
     "Amendment",
@@ -17,6 +18,8 @@ __all__ = [
     "Regrouping",
     "Run",
     "Sample",
+    "Share",
     "StoredIndex",
     "ValueDecision",
+    "Worker",
 ]

@@ -23,6 +23,7 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     stage = models.CharField(max_length=200, blank=True)
     progress = models.FloatField(default=0)
+    steps = models.JSONField(default=list)  # [stage, seconds] for each stage of the latest attempt, in order.
     failure = models.TextField(blank=True)
     summary = models.JSONField(default=dict)
     attempt = models.PositiveSmallIntegerField(default=0)

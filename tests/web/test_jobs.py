@@ -46,6 +46,23 @@ def test_a_failed_job_says_why_and_leaves_no_files(run, error, failure):
     assert not run.folder.exists()
 
 
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_job_keeps_the_time_of_each_step(run, fails):
+    def three_steps(job, work):
+        work.part(0, 0.1, "Reading")
+        work.part(0.1, 0.9).part(0, 1, "Comparing")
+        time.sleep(0.05)
+        work.part(0.9, 1, "Reading")
+        if fails:
+            raise InputError("No such column.")
+        return {}
+
+    jobs.perform(run, three_steps)
+    steps = dict(stored(run).steps)
+    assert list(steps) == ["Starting", "Reading", "Comparing"]
+    assert 0.05 <= steps["Comparing"] <= stored(run).duration.total_seconds()
+
+
 def test_a_job_cancelled_while_it_waits_never_starts(run):
     jobs.cancel(run)
     jobs.perform(run, lambda job, work: {})
