@@ -89,10 +89,10 @@ def editing(folder: Path, count: int) -> None:
     from matchwell.startup import start_django
 
     start_django()
-    from django.contrib.auth.models import User
     from django.core.management import call_command
     from django.test import Client
 
+    from access.models import User
     from kb import drafts
 
     call_command("migrate", verbosity=0)
@@ -101,7 +101,7 @@ def editing(folder: Path, count: int) -> None:
     )
     drafts.publish(kb)
     client, page = Client(SERVER_NAME="localhost"), kb.get_absolute_url()
-    client.force_login(User.objects.create_user("steward"))
+    client.force_login(User.objects.create_user("steward", "administrator"))
     client.get(page)
     values = f"{kb.domains.get().get_absolute_url()}values/"
     steps = {

@@ -7,6 +7,7 @@ from itertools import chain, count
 from django.db import DataError, IntegrityError, models, transaction
 from django.utils import timezone
 
+from access.models import require_sight, without_hidden
 from kb.changes import changes, differences
 from kb.document import Document, check
 from kb.models import Composite, Domain, KnowledgeBase, Rule, Version
@@ -71,7 +72,7 @@ def replace_draft(kb: KnowledgeBase, document: Document, seen: str | None = None
 @transaction.atomic
 def copy(kb: KnowledgeBase) -> KnowledgeBase:
     """A new knowledge base with the same draft, and no versions."""
-    name = free_name(_copy_name(kb), KnowledgeBase.objects.values_list("name", flat=True))
+    name = free_name(_copy_name(kb), KnowledgeBase.everyones.values_list("name", flat=True))
     return create(to_document(kb), name=name)
 
 
@@ -186,7 +187,7 @@ def why_not_delete(thing: KnowledgeBase | Part) -> str | None:
     try:
         models.deletion.Collector("default", origin=thing).collect([thing])
     except (models.ProtectedError, models.RestrictedError) as error:
-        users = sorted({_describe(user) for user in error.args[1]})
+        users = sorted({user if isinstance(user, str) else _describe(user) for user in without_hidden(error.args[1])})
         listed = ", ".join(users[:5]) + (f" and {len(users) - 5:,} more" if len(users) > 5 else "")
         return f"“{thing}” cannot be deleted while it is used by: {listed}."
     return None
@@ -211,6 +212,7 @@ def _describe(user: models.Model) -> str:
 
 def _locked(kb: KnowledgeBase) -> KnowledgeBase:
     """Edits take turns, or two that are each valid could leave a draft that is not. SQLite's writers always do."""
+    require_sight(kb)
     return KnowledgeBase.objects.select_for_update().get(pk=kb.pk)
 
 

@@ -8,10 +8,11 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
+from access.models import Guarded, Shared
 from kb.document import Document, check
 
 
-class KnowledgeBase(models.Model):
+class KnowledgeBase(Shared):
     name = models.CharField(max_length=200)
     edited = models.DateTimeField(default=timezone.now)
 
@@ -35,7 +36,7 @@ class KnowledgeBase(models.Model):
         return self.versions.first()
 
 
-class Domain(models.Model):
+class Domain(Guarded):
     class Type(models.TextChoices):
         TEXT = "text", "Text"
         INTEGER = "integer", "Whole number"
@@ -97,7 +98,7 @@ class Domain(models.Model):
         return [f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items() if count]
 
 
-class Composite(models.Model):
+class Composite(Guarded):
     class Parsing(models.TextChoices):
         DELIMITER = "delimiter", "At each separator"
         IN_ORDER = "in-order", "A word for each member, in order"
@@ -120,7 +121,7 @@ class Composite(models.Model):
         return reverse("kb:composite-edit", args=[self.knowledge_base_id, self.pk])
 
 
-class Member(models.Model):
+class Member(Guarded):
     """A domain's place in a composite. Members and elements are rewritten together, so their ids give their order."""
 
     composite = models.ForeignKey(Composite, models.CASCADE, related_name="members")
@@ -133,7 +134,7 @@ class Member(models.Model):
         return f"{self.domain} in {self.composite}"
 
 
-class Rule(models.Model):
+class Rule(Guarded):
     knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="rules")
     name = models.CharField(max_length=200)
     min_score = models.FloatField(default=80)
@@ -149,7 +150,7 @@ class Rule(models.Model):
         return reverse("kb:rule-edit", args=[self.knowledge_base_id, self.pk])
 
 
-class Element(models.Model):
+class Element(Guarded):
     class Match(models.TextChoices):
         SIMILAR = "similar", "Similar"
         EXACT = "exact", "Exact"
@@ -187,7 +188,7 @@ class Element(models.Model):
         return f"{self.domain or self.composite} in {self.rule}"
 
 
-class Version(models.Model):
+class Version(Guarded):
     """A draft as it stood when it was published. Runs refer to it, so it never changes."""
 
     knowledge_base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="versions")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.db import transaction
 
+from access.models import require_sight
 from kb import drafts
 from matching import jobs
 from matching.models import Audit, Export, Job, Project, Run
@@ -16,6 +17,7 @@ ACTIVE = [Job.State.QUEUED, Job.State.RUNNING]
 @transaction.atomic
 def start(project: Project, who: str) -> Run:
     """Save the project and queue a run of it, in place of any that is unfinished."""
+    require_sight(project.table, project.other_table, project.knowledge_base)
     project.save()
     project.lock()
     for unfinished in project.runs.filter(state__in=ACTIVE):

@@ -146,12 +146,17 @@ def _check_redis() -> None:
 
 
 def _announce(url: str) -> None:
-    from matchwell.sign_in import new_link
+    from matchwell.sign_in import starting_link
 
+    link = starting_link(url)
+    how = (
+        "Open this link to sign in. It works once; `matchwell sign-in` prints another."
+        if link
+        else "Sign in here with your password, or with a link from `matchwell sign-in`."
+    )
     print(
-        f"Matchwell is running at {url}, with its data in {settings.DATA_DIR}\n"
-        f"Open this link to sign in. It works once; `matchwell sign-in` prints another.\n\n"
-        f"    {new_link(url)}\n\n"
+        f"Matchwell is running at {url}, with its data in {settings.DATA_DIR}\n{how}\n\n"
+        f"    {link or f'{url}/sign-in/'}\n\n"
         f"Press Ctrl+C to stop.",
         flush=True,
     )

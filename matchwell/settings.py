@@ -34,6 +34,7 @@ DATABASES = {
         "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30},
     }
 }
+DATABASE_ROUTERS = ["matchwell.guards.KnowledgeRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
@@ -56,6 +57,7 @@ INSTALLED_APPS = [
     "matching",
     "kb",
     "tabular",
+    "access",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -72,6 +74,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "matchwell.guards.ViewerMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -84,7 +87,7 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_package / "templates", _package.parent / "templates"],  # In a wheel, and in a checkout.
         "OPTIONS": {
-            "builtins": ["django.contrib.humanize.templatetags.humanize"],
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "matchwell.templatetags.team"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -100,7 +103,16 @@ WHITENOISE_USE_FINDERS = True  # Assets are served from the package, so there is
 WHITENOISE_MAX_AGE = 0  # Their names carry no version, so browsers must ask whether they changed.
 WHITENOISE_IMMUTABLE_FILE_TEST = r"\.woff2$"  # But text would flicker while they asked about the fonts.
 
+AUTH_USER_MODEL = "access.User"
+_validators = "django.contrib.auth.password_validation"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"{_validators}.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": f"{_validators}.CommonPasswordValidator"},
+    {"NAME": f"{_validators}.NumericPasswordValidator"},
+    {"NAME": f"{_validators}.UserAttributeSimilarityValidator"},
+]
 LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if SITE_URL:
     _host = urlsplit(SITE_URL).hostname or ""
@@ -109,7 +121,10 @@ if SITE_URL:
 # Cookies ignore ports, so one name would clash with any other Matchwell or Django site on this machine.
 SESSION_COOKIE_NAME = f"matchwell_session_{crc32(bytes(DATA_DIR)):x}"
 CSRF_COOKIE_NAME = "matchwell_csrf"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.startswith("https://")
+# A day, because it binds every port of the host name. Browsers preload no name for less than a year.
+SECURE_HSTS_SECONDS = 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 # A domain's synonyms arrive as one form field, and a wide table's form has several fields per column.

@@ -1,50 +1,65 @@
 """One-time sign-in links."""
 
-import hashlib
 import secrets
+import time
 from datetime import timedelta
 
-from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
+from django.contrib.auth import login
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from access.models import User
+from access.roles import Role
 from matchwell.models import SignInLink
+from matchwell.team import accounts, throttle
+from matchwell.team.tokens import hashed
 from tabular.errors import InputError
 
 LIFETIME = timedelta(hours=24)
+# For this long after a link is used, a forgotten password can be replaced.
+FRESH_SECONDS = 15 * 60
 
 
-def new_link(site_url: str, username: str = "steward") -> str:
-    """A link that signs this user in once. The user is created if need be."""
-    try:
-        User._meta.get_field("username").clean(username, None)
-    except ValidationError:
-        raise InputError(f"'{username}' cannot be a user name: use letters, digits and @ . + - _ only.") from None
-    user = User.objects.filter(username=username).first() or User.objects.create_user(username)
+def new_link(site_url: str, username: str = "steward", role: Role | None = None) -> str:
+    """A link that signs this user in once. The user is created if need be, and given the role if one is named."""
+    user = accounts.find(username) or accounts.add(username, role)
+    if role:
+        accounts.change(user, role, is_active=True)
+    if not user.is_active:
+        raise InputError(f"{user} may not sign in. Give them a --role to let them in again.")
     token, now = secrets.token_urlsafe(32), timezone.now()
     SignInLink.objects.filter(expires__lte=now).delete()
-    SignInLink.objects.create(token_hash=_hash(token), user=user, expires=now + LIFETIME)
+    SignInLink.objects.create(token_hash=hashed(token), user=user, expires=now + LIFETIME)
     return site_url + reverse("use-link", args=[token])
 
 
-def redeem(token: str) -> User | None:
-    links = SignInLink.objects.filter(token_hash=_hash(token), expires__gt=timezone.now(), user__is_active=True)
+def starting_link(site_url: str) -> str | None:
+    """For the first administrator. Once one has a password there is none, so that the server's log opens no door."""
+    administrators = User.objects.filter(role=Role.ADMINISTRATOR, is_active=True).order_by("pk")
+    if any(user.has_usable_password() for user in administrators):
+        return None
+    return new_link(site_url, administrators[0].username if administrators else "steward", Role.ADMINISTRATOR)
+
+
+def redeem(request: HttpRequest, token: str) -> None:
+    links = SignInLink.objects.filter(token_hash=hashed(token), expires__gt=timezone.now(), user__is_active=True)
     link = links.select_related("user").first()
     # Of two requests that race for one link, only one deletes it.
-    return link.user if link and link.delete()[0] else None
+    if link and link.delete()[0]:
+        login(request, link.user)
+        throttle.forget(link.user.username)
+        request.session["link-used"] = time.time()
+
+
+def came_by_link(request: HttpRequest) -> bool:
+    return bool(time.time() - request.session.get("link-used", 0) < FRESH_SECONDS)
 
 
 def revoke(username: str) -> None:
-    """Sign this user out of every browser, and cancel their unused links."""
-    user = User.objects.filter(username=username).first()
-    if user is None:
-        names = ", ".join(User.objects.order_by("username").values_list("username", flat=True))
-        raise InputError(f"There is no user named '{username}'. The users are {names}.")
+    """Sign this user out of every browser, and cancel their password, API tokens and unused links."""
+    user = accounts.named(username)
     SignInLink.objects.filter(user=user).delete()
+    user.tokens.all().delete()
     user.set_unusable_password()  # A new random one, and Django ends the sessions that began under the old.
-    user.save()
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+    user.save(update_fields=["password"])

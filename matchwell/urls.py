@@ -6,10 +6,11 @@ from matchwell import views
 
 urlpatterns = [
     path("", RedirectView.as_view(url="/projects/"), name="home"),
-    path("sign-in/", views.how_to_sign_in, name="sign-in"),
+    path("sign-in/", views.SignInView.as_view(), name="sign-in"),
     path("sign-in/<slug:token>/", views.use_link, name="use-link"),
     path("sign-out/", LogoutView.as_view(next_page="sign-in"), name="sign-out"),
     path("projects/", include("matching.urls")),
     path("knowledge/", include("kb.urls")),
     path("tables/", include("tabular.urls")),
+    path("", include("matchwell.team.urls")),
 ]

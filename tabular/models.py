@@ -10,15 +10,16 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from access.models import Shared, Visible
 from tabular.options import Notation, ReadOptions
 
 
-class ReadableUploads(models.Manager["Upload"]):
+class ReadableUploads(Visible["Upload"]):
     def get_queryset(self) -> models.QuerySet["Upload"]:
         return super().get_queryset().filter(problem="")
 
 
-class Upload(models.Model):
+class Upload(Shared):
     name = models.CharField(max_length=200)
     file_name = models.CharField(max_length=255, blank=True)  # Blank for a table that came from no file.
     created = models.DateTimeField(auto_now_add=True)
@@ -33,7 +34,7 @@ class Upload(models.Model):
     decimal_mark = models.CharField(max_length=1, blank=True)
 
     objects: ClassVar[ReadableUploads] = ReadableUploads()
-    with_unreadable: ClassVar[models.Manager["Upload"]] = models.Manager()
+    with_unreadable: ClassVar[Visible["Upload"]] = Visible()  # type: ignore[assignment]  # The plugin reads Self.
 
     class Meta:
         ordering = ["-created", "-pk"]

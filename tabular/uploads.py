@@ -15,6 +15,7 @@ from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import Model, ProtectedError
 from django.db.models.deletion import Collector
 
+from access.models import without_hidden
 from tabular import limits
 from tabular.columns import list_names
 from tabular.errors import InputError
@@ -102,12 +103,12 @@ def delete(upload: Upload) -> None:
         transaction.on_commit(lambda: shutil.rmtree(upload.folder, ignore_errors=True))
 
 
-def users(upload: Upload) -> list[Model]:
+def users(upload: Upload) -> list[Model | str]:
     """Whatever points at the table with PROTECT. Django finds them, because their apps import this one."""
     try:
         Collector(using=DEFAULT_DB_ALIAS).collect([upload])
     except ProtectedError as error:
-        return sorted(error.protected_objects, key=str)
+        return without_hidden(sorted(error.protected_objects, key=str))
     return []
 
 

@@ -1,9 +1,10 @@
 from django.db import models
 
+from access.models import Guarded
 from matching.models.projects import Project
 
 
-class ValueDecision(models.Model):
+class ValueDecision(Guarded):
     """What a person made of one distinct value in a cleansing project. It holds for every run."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="value_decisions")

@@ -7,8 +7,10 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from access.models import Shared
 
-class StoredIndex(models.Model):
+
+class StoredIndex(Shared):
     """A lookup's index that outlasts its run. The file is checked against these fields whenever it is opened."""
 
     name = models.CharField(max_length=200, unique=True)

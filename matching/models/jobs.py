@@ -8,11 +8,12 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from access.models import Guarded
 from kb.document import Document
 from matching.models.projects import Project
 
 
-class Job(models.Model):
+class Job(Guarded):
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
         RUNNING = "running", "Running"

@@ -6,13 +6,14 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from access.models import Shared
 from matching.kinds import Kind, kind_named
 
 if TYPE_CHECKING:
     from matching.models.jobs import Run
 
 
-class Project(models.Model):
+class Project(Shared):
     """A job that can be run again and again. Its kind says what `settings` holds and which of the links it uses."""
 
     name = models.CharField(max_length=200)

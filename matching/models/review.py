@@ -3,11 +3,12 @@
 from django.db import models
 from django.utils import timezone
 
+from access.models import Guarded
 from matching.models.jobs import Run
 from matching.models.projects import Project
 
 
-class Decision(models.Model):
+class Decision(Guarded):
     """One act of a reviewer. The log only grows, so a project's latest id is the revision of its review."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="decisions")
@@ -32,7 +33,7 @@ class Decision(models.Model):
         return f"“{self}” ({self.who}, {timezone.localtime(self.when):%d %b %Y, %H:%M})"
 
 
-class Amendment(models.Model):
+class Amendment(Guarded):
     """The clusters, at one revision, of the rows that decisions have touched since the last amendment."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="amendments")
@@ -48,7 +49,7 @@ class Amendment(models.Model):
         return f"{self.run} at revision {self.revision}"
 
 
-class Sample(models.Model):
+class Sample(Guarded):
     """Clusters drawn at random for a sign-off. Their verdicts are the ordinary decisions about them."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="samples")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -22,19 +22,24 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000, data_dir: DataDir = None)
 
 def sign_in(
     user: Annotated[str, typer.Option(help="Who the link signs in. A new name makes a new user.")] = "steward",
+    role: Annotated[
+        Literal["operator", "editor", "administrator"] | None,
+        typer.Option(help="Give the user this role. Without it, a new user is an operator."),
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Print a fresh one-time link to sign in."""
     from matchwell.serve import join_server
 
     url = join_server(data_dir)
+    from access.roles import Role
     from matchwell.sign_in import new_link
 
-    print(new_link(url, user))
+    print(new_link(url, user, Role(role) if role else None))
 
 
 def sign_out(user: Annotated[str, typer.Option(help="Who to sign out.")] = "steward", data_dir: DataDir = None) -> None:
-    """Sign a user out of every browser, and cancel their unused links."""
+    """Sign a user out of every browser, and cancel their password, API tokens and unused links."""
     from matchwell.serve import join_server
 
     join_server(data_dir)

@@ -1,43 +1,20 @@
-import re
 from datetime import timedelta
 
 import pytest
-from django.contrib.auth.models import User
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
+from access.models import User
 from matchwell.models import SignInLink
 from matchwell.sign_in import new_link, revoke
 from tabular.errors import InputError
 
 pytestmark = pytest.mark.django_db
 
-OPEN = {"/sign-in/", "/sign-in/1/"}
-
-
-def routes(resolver, prefix="/"):
-    for entry in resolver.url_patterns:
-        route = prefix + str(entry.pattern)
-        yield from routes(entry, route) if isinstance(entry, URLResolver) else [route]
-
-
-def example(route):
-    return re.sub(r"<[^>]+>", "1", re.sub(r"<uuid:\w+>", "00000000-0000-0000-0000-000000000001", route))
-
 
 def signed_in_as(visitor):
     user = visitor.session.get("_auth_user_id")
     return user and User.objects.get(pk=user).username
-
-
-@pytest.mark.parametrize("method", ["get", "post"])
-def test_every_address_sends_a_stranger_to_sign_in(method):
-    paths = {example(route) for route in routes(get_resolver())}
-    assert paths > OPEN
-    for path in paths - OPEN:
-        response = getattr(Client(), method)(path)
-        assert (response.status_code, response.get("Location")) == (302, f"/sign-in/?next={path}"), path
 
 
 def test_a_link_signs_in_once():

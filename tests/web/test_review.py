@@ -19,7 +19,7 @@ def steward(client):
 @pytest.fixture
 def colleague(steward, django_user_model):
     client = Client()
-    client.force_login(django_user_model.objects.create_user("colleague"))
+    client.force_login(django_user_model.objects.create_user("colleague", "administrator"))
     return Steward(client, steward.project)
 
 

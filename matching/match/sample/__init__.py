@@ -18,7 +18,7 @@ FOLDER = Path(__file__).parent
 @transaction.atomic
 def start_sample(who: str) -> Run:
     document = read_yaml(FOLDER / "customers.yaml")
-    name = drafts.free_name(document.name, KnowledgeBase.objects.values_list("name", flat=True))
+    name = drafts.free_name(document.name, KnowledgeBase.everyones.values_list("name", flat=True))
     project = Project(
         name=name,
         kind_name="match",

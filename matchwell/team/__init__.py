@@ -1,0 +1,1 @@
+"""What a team needs: accounts, members, activity, backups and health."""
