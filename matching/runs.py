@@ -28,7 +28,7 @@ def start(project: Project, who: str) -> Run:
         number=latest.number + 1 if latest else 1,
         table=project.table,
         other_table=project.other_table,
-        version=(kb.latest_version or drafts.publish(kb)) if kb else None,
+        version=(kb.latest_version or drafts.publish(kb, who)) if kb else None,
         settings=project.settings,
         started_by=who,
     )

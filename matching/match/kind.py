@@ -1,7 +1,6 @@
 from matching.kinds import Kind
 from matching.match import downloads, run
 from matching.match.views import results, set_up
-from matching.review.desk import catch_up
 
 KIND = Kind(
     label="Matching",
@@ -11,6 +10,6 @@ KIND = Kind(
     results=results.results,
     downloads=downloads.downloads,
     outcome=results.outcome,
-    finish=catch_up,
+    finish=run.finish,
     audit=run.audit,
 )

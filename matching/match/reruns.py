@@ -8,8 +8,7 @@ import polars as pl
 from matching.match.inputs import Inputs
 from matching.models import Run
 from matching.review.clusters import current, stored_run
-from matching.review.comparison import Comparison, compare
-from matching.review.identities import carried
+from matching.review.comparison import Comparison, carried, compare
 from matching.review.ledger import identities
 
 

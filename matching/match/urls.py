@@ -1,6 +1,6 @@
 from django.urls import path
 
-from matching.match.views import changes, decisions, pairs, results, review, rule_preview, set_up, sign_off
+from matching.match.views import changes, decisions, pairs, results, review, rule_preview, set_up, sign_off, survivors
 
 urlpatterns = [
     path("sample/", set_up.sample, name="sample"),
@@ -16,4 +16,7 @@ urlpatterns = [
     path("runs/<int:pk>/decisions/", decisions.log, name="decisions"),
     path("runs/<int:pk>/changes/", changes.page, name="changes"),
     path("runs/<int:pk>/sign-off/", sign_off.page, name="sign-off"),
+    path("runs/<int:pk>/decisions/import/", decisions.import_decisions, name="import-decisions"),
+    path("runs/<int:pk>/survivors/", survivors.page, name="survivors"),
+    path("runs/<int:pk>/clusters/<int:row>/golden/", survivors.golden, name="golden"),
 ]

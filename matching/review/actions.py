@@ -8,12 +8,14 @@ import polars as pl
 from matching.models import Decision
 from matching.review.clusters import among
 from matching.review.desk import NO_LINES, Desk, new_lines, rows_of
-from matching.review.ledger import across
+from matching.review.differences import shortened
+from matching.review.ledger import TYPED, across
 from matching.review.reopened import reopened_lines
 from matching.review.sheet import Sheet
 from tabular.errors import InputError
 
 MOST_PAIRS = 250_000
+_HOLDS, _IS_REOPENED = pl.col("state") == "holds", pl.col("state") == "reopened"
 
 
 def approve(desk: Desk, members: pl.DataFrame) -> Decision:
@@ -22,10 +24,12 @@ def approve(desk: Desk, members: pl.DataFrame) -> Decision:
     if not len(pivots) or members["approved"].all():
         raise InputError("There is nothing left to approve here.")
     lines = new_lines("approved", members.filter(pl.col("row") != pl.col("pivot")).select("pivot", "row"))
-    earlier = desk.ledger.about(members["row"]).filter((pl.col("decision") == "approved") | _IS_REOPENED)
-    inside = among("left_row", pivots if _overlaps(desk) else members["row"]) & among("right_row", members["row"])
+    inside = among("left_row", members["row"]) & among("right_row", members["row"])
+    # Where clusters overlap, these rows' other approvals are of other clusters.
+    replaced = (pl.col("decision") == "approved") & (among("left_row", pivots) if _overlaps(desk) else _HOLDS)
+    earlier = desk.ledger.about(members["row"]).filter(replaced | _IS_REOPENED & inside & (pl.col("decision") != TYPED))
     what = f"the cluster of {_named(desk, pivots)}" if len(pivots) == 1 else f"{len(pivots):,} clusters"
-    return desk.record(f"Approved {what} ({len(members):,} rows)", lines, earlier.filter(inside))
+    return desk.record(f"Approved {what} ({len(members):,} rows)", lines, earlier)
 
 
 def reject(desk: Desk, members: pl.DataFrame, rows: list[int]) -> Decision:
@@ -75,6 +79,23 @@ def choose_pivot(desk: Desk, members: pl.DataFrame, row: int) -> Decision:
     return desk.record(f"Made {_named(desk, [row])} the pivot", lines, withdrawn)
 
 
+def type_value(desk: Desk, members: pl.DataFrame, column: str, value: str | None, was: int) -> Decision:
+    """Override a value of the cluster's golden record, or with None stop doing so. `was` is the line seen, or 0."""
+    if not len(members) or column not in desk.run.summary["columns"]:
+        raise InputError("There is no such golden value.")
+    earlier = desk.ledger.about(members["row"]).filter(decision=TYPED, column=column)
+    if (earlier.filter(_HOLDS)["line"].max() or 0) != was:
+        raise InputError(f"Someone has changed “{column}” since you saw it, so nothing was saved. Please look again.")
+    pivot = members["pivot"][0]
+    what = f"“{column}” in the golden record of {_named(desk, [pivot])}"
+    if value is None:
+        return desk.record(f"Reset {what}", NO_LINES, earlier)
+    line = new_lines(TYPED, [(pivot, pivot)]).with_columns(
+        column=pl.lit(column), value=pl.lit(value or None, pl.String)
+    )
+    return desk.record(f"Set {what} to “{shortened(value)}”", line, earlier)
+
+
 def settle(desk: Desk, part: int, *, holds: bool) -> Decision:
     """Say whether a part of a reopened decision still holds."""
     lines = reopened_lines(desk.ledger.lines).filter(part=part).drop("part")
@@ -82,9 +103,6 @@ def settle(desk: Desk, part: int, *, holds: bool) -> Decision:
         raise InputError("Someone has already looked at that decision again, so nothing was saved.")
     what = f"an earlier decision about {_named(desk, rows_of(lines).sort())}"
     return desk.record(f"Confirmed {what}" if holds else f"Dropped {what}", lines if holds else NO_LINES, lines)
-
-
-_IS_REOPENED = pl.col("state") == "reopened"
 
 
 def _parting(desk: Desk, members: pl.DataFrame, rows: list[int]) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:

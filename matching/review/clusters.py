@@ -65,7 +65,7 @@ def as_written(run: Run) -> Review:
     minimums = [max(rule.min_score, run.settings.get("min_score") or 0) for rule in stored.document.rules]
     summary, changed = run.summary, members.clear().select("row", change=pl.lit(""))
     if summary["since"]:
-        changed = pl.read_parquet(run.folder / "changed.parquet", glob=False).unique("row", maintain_order=True)
+        changed = pl.read_parquet(run.folder / "changed.parquet", glob=False)
     clusters = _clusters(members, minimums, changed)
     return Review(run.folder, summary["rows"], summary["revision"], minimums, members, changed, clusters)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from matching.engine.identities import edited
 from matching.review.clusters import among
 
 CHANGES = {
@@ -26,13 +27,20 @@ class Comparison:
     def save(self, folder: Path) -> None:
         self.rows.write_parquet(folder / "carried.parquet", compression="lz4")
         self.clusters.write_parquet(folder / "changes.parquet", compression="lz4")
+        changed = self.clusters.select(row="rows", change="change").explode("row").drop_nulls()
+        changed.unique("row", maintain_order=True).write_parquet(folder / "changed.parquet")
 
     @classmethod
     def load(cls, folder: Path) -> "Comparison":
         return cls(*(pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in ("carried", "changes")))
 
-    def changed_rows(self) -> pl.DataFrame:
-        return self.clusters.select(row="rows", change="change").explode("row").drop_nulls()
+
+def carried(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """The rows that two tables' identities share."""
+    both = before.select("key", old_row="row", was="fingerprint").join(after, on="key")
+    differing = both.filter(pl.col("was") != pl.col("fingerprint"))
+    changed = differing.filter(edited(pl.col("was"), pl.col("fingerprint")))
+    return both.select("old_row", "row", edited=among("row", changed["row"]))
 
 
 def compare(before: pl.DataFrame, after: pl.DataFrame, carried: pl.DataFrame) -> Comparison:

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import polars as pl
 from django.db import transaction
 
+from matching.engine.contradictions import ContradictionError
+from matching.engine.decision_lines import holding
 from matching.models import Decision, Run
 from matching.review import clusters
 from matching.review.clusters import Review, among
-from matching.review.contradictions import refuse_contradiction
-from matching.review.ledger import BOUND, DECISION_ID, Ledger, advanced, for_engine, ledger_at, with_keys
+from matching.review.contradictions import refusal, refuse_contradiction, refuse_lost_approval
+from matching.review.ledger import BOUND, DECISION_ID, Ledger, advanced, ledger_at, with_keys
 from tabular.errors import InputError
 
 NO_LINES = BOUND.to_frame()
@@ -35,8 +37,10 @@ class Desk:
 
     def trial(self, lines: pl.DataFrame, withdrawn: pl.DataFrame = NO_LINES) -> pl.DataFrame:
         """The members that the rows of these lines would have."""
+        lines = lines.with_columns(line=-1 - pl.int_range(pl.len()))
         standing = pl.concat([self.ledger.lines.filter(~among("line", withdrawn["line"])), lines])
-        return self.review.stored.recluster(rows_of(lines).to_numpy(), for_engine(standing))[1]
+        refuse_contradiction(self.run, standing, lines)
+        return self.review.stored.recluster(rows_of(lines).to_numpy(), holding(standing))[1]
 
     def record(self, description: str, lines: pl.DataFrame, withdrawn: pl.DataFrame = NO_LINES) -> Decision:
         decision = self.decision(
@@ -67,7 +71,13 @@ class Desk:
         if checked:
             refuse_contradiction(self.run, after, came)
         rows = rows_of(pl.concat([came, went]))
-        clusters.amend(self.run, revision, *self.review.stored.recluster(rows.to_numpy(), for_engine(after)))
+        affected, members = self.review.stored.recluster(rows.to_numpy(), holding(after))
+        if checked and (self.review.stored.document.must_agree or self.run.other_table_id):
+            refuse_lost_approval(after, pl.Series(affected), self.review.members, members)
+        clusters.amend(self.run, revision, affected, members)
+        if "reopened" in came["state"] and not self.run.summary["reopened"]:
+            self.run.summary["reopened"] = True
+            self.run.save(update_fields=["summary"])
 
     def _last_change(self, rows: list[int]) -> str:
         latest = self.ledger.about(rows).select(DECISION_ID.max()).item()
@@ -85,15 +95,19 @@ def deciding(run: Run, who: str, *, overrule: bool = False) -> Iterator[Desk]:
         if (latest := run.project.current_run) != run:
             raise InputError(f"Nothing was saved: {latest} has newer results, and decisions are now made there.")
         review = clusters.current(run)
-        yield Desk(run, who, review, ledger_at(run, review.revision), overrule)
+        try:
+            yield Desk(run, who, review, ledger_at(run, review.revision), overrule)
+        except ContradictionError as error:
+            raise refusal(run, error) from None
 
 
-def catch_up(run: Run) -> None:
-    """Apply to a run that has just finished what was decided on the last one in the meantime."""
+def catch_up(run: Run) -> bool:
+    """Apply to a run that has just finished what was decided on the last one in the meantime. Says if anything was."""
     run.project.lock()
     if revision := run.project.decisions.filter(pk__gt=run.summary["revision"]).values_list("pk", flat=True).first():
         review = clusters.current(run)
         Desk(run, "", review, ledger_at(run, review.revision), False).apply(revision, checked=False)
+    return bool(revision)
 
 
 def new_lines(decision: str, pairs: Iterable[tuple[int, int]] | pl.DataFrame) -> pl.DataFrame:
@@ -101,7 +115,7 @@ def new_lines(decision: str, pairs: Iterable[tuple[int, int]] | pl.DataFrame) ->
     rows = pairs if isinstance(pairs, pl.DataFrame) else pl.DataFrame(list(pairs), sides, orient="row")
     lines = rows.rename(dict(zip(rows.columns, sides, strict=True)))
     return (
-        lines.with_columns(line=None, decision=pl.lit(decision), state=pl.lit("holds"))
+        lines.with_columns(line=None, column=None, value=None, decision=pl.lit(decision), state=pl.lit("holds"))
         .select(BOUND.names())
         .cast(BOUND)
     )

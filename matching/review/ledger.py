@@ -7,16 +7,27 @@ from pathlib import Path
 import polars as pl
 from django.db.models import QuerySet
 
-from matching.engine.decisions import Decisions
+from matching.engine.decision_lines import bind, named_keys
 from matching.models import Decision, Project, Run
 from matching.review.clusters import among, remember
-from matching.review.identities import bind
 
 KEYED = dict.fromkeys(["left", "right", "decision", "left_fingerprint", "right_fingerprint"], pl.String())
 PLACED = {"left_row": pl.Int32(), "right_row": pl.Int32()}
+# Beside the engine's kinds of line there is one that types a `value` into a `column` of its row's golden record.
+TYPED = "typed"
+EXTRAS = dict.fromkeys(["column", "value", "who", "when"], pl.String())
 # A line is known by its decision's id and its own place there, as one number.
 PLACES = 2**26
-BOUND = pl.Schema({"line": pl.Int64(), "decision": pl.String(), **PLACED, "state": pl.String()})
+BOUND = pl.Schema(
+    {
+        "line": pl.Int64(),
+        "decision": pl.String(),
+        **PLACED,
+        "state": pl.String(),
+        "column": pl.String(),
+        "value": pl.String(),
+    }
+)
 DECISION_ID = pl.col("line") // PLACES
 
 _latest: dict[Path, "Ledger"] = {}
@@ -42,13 +53,9 @@ def across(ours: list[int], theirs: list[int]) -> pl.Expr:
     return among("left_row", ours) & among("right_row", theirs) | among("left_row", theirs) & among("right_row", ours)
 
 
-def for_engine(lines: pl.DataFrame) -> Decisions:
-    holding = lines.filter(state="holds")
-    same, different, approved, pivots = (
-        holding.filter(decision=decision).select(list(PLACED)).to_numpy()
-        for decision in ("same", "different", "approved", "pivot")
-    )
-    return Decisions(same, different, approved, pivots[:, 0])
+def typed_values(lines: pl.DataFrame) -> pl.DataFrame:
+    """The overrides of golden records, oldest first."""
+    return lines.filter(decision=TYPED, state="holds").select("line", "column", "value", row="left_row").sort("line")
 
 
 def open_ledger(project: Project, folder: Path, identities_by: Callable[[str], pl.DataFrame]) -> Ledger:
@@ -87,7 +94,8 @@ def advanced(ledger: Ledger, run: Run, revision: int) -> Ledger:
         made, withdrawn = made.filter(~DECISION_ID.is_in(undone.implode())), withdrawn.filter(~among("by", undone))
     added = [keyed_lines(new.filter(run=run.pk)).with_columns(state=pl.lit("holds"))]
     if len(elsewhere := new.filter(pl.col("run").ne_missing(run.pk))):
-        added.append(bind(keyed_lines(elsewhere).drop(PLACED), identities(run).collect()))
+        lines = keyed_lines(elsewhere).drop(PLACED)
+        added.append(bind(lines, identities(run).filter(pl.col("key").is_in(named_keys(lines).implode())).collect()))
     made = pl.concat([made, *(lines.select(BOUND.names()).cast(BOUND) for lines in added)]).rechunk()
     return Ledger(revision, made, pl.concat([withdrawn, _withdrawn(new)]).rechunk())
 
@@ -102,11 +110,11 @@ def with_keys(run: Run, lines: pl.DataFrame) -> pl.DataFrame:
     for side in ("left", "right"):
         named = known.select(**{f"{side}_row": "row", side: "key", f"{side}_fingerprint": "fingerprint"})
         lines = lines.join(named, on=f"{side}_row", how="left", maintain_order="left")
-    return lines.select(*KEYED, *PLACED)
+    return lines.select(*KEYED, *PLACED, *(["column", "value"] if lines["column"].count() else []))
 
 
 def keyed_lines(log: pl.DataFrame) -> pl.DataFrame:
-    decoded = log.select("id", pl.col("lines").str.json_decode(pl.List(pl.Struct(KEYED | PLACED))))
+    decoded = log.select("id", pl.col("lines").str.json_decode(pl.List(pl.Struct(KEYED | PLACED | EXTRAS))))
     lines = decoded.filter(pl.col("lines").list.len() > 0).with_columns(place=pl.int_ranges(pl.col("lines").list.len()))
     return lines.explode("lines", "place").select(
         pl.col("lines").struct.unnest(), line=pl.col("id") * PLACES + pl.col("place")

@@ -7,13 +7,19 @@ from django.utils.safestring import SafeString
 
 from matching.models import Decision, Run
 from matching.review.clusters import Review
-from matching.review.ledger import BOUND, DECISION_ID, ledger_at
+from matching.review.ledger import BOUND, DECISION_ID, TYPED, ledger_at
 from matching.review.sheet import Sheet
 
 MOST_ROWS = 6
 # A decision about many rows is reopened in parts: a cluster of a bulk approval, or a row of a split.
 PART = pl.col("line").min().over(DECISION_ID, "left_row", "decision")
-CLAIMS = {"same": "are the same", "different": "are different", "approved": "belong together", "pivot": "is the pivot"}
+CLAIMS = {
+    "same": "are the same",
+    "different": "are different",
+    "approved": "belong together",
+    "pivot": "is the pivot",
+    TYPED: "should have the typed value",
+}
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import polars as pl
 
 from matching.engine.explain import RuleScore
 from matching.engine.members import BLANK_BRIDGE
+from matching.engine.two_tables import Linking
 from matching.models import Decision, Run
 from matching.review.clusters import Review, among
 from matching.review.ledger import DECISION_ID, across, ledger_at
@@ -34,11 +35,17 @@ def verdict(run: Run, review: Review, a: int, b: int, best: RuleScore) -> Verdic
         return Verdict(False, f"They {rule}, {'but' if best.passes else 'and'} a decision keeps them apart: {said}.")
     if not best.passes:
         return Verdict(False, f"They {rule}. The closest is “{best.rule.name}”.")
+    against = run.settings.get("against") if run.other_table_id else None
+    if against:
+        linking = Linking(run.table.row_count, against["across_only"], against["pairing"])
+        if not linking.allowed[int(a >= linking.first_right), int(b >= linking.first_right)]:
+            return Verdict(False, f"They {rule}, but this project does not match rows within that table.")
     if b not in review.stored.linked([a]):
         return Verdict(False, f"They {rule}, but the search for candidates missed this pair.")
     if len(entries.filter(flag=BLANK_BRIDGE)):
         return Verdict(False, f"They {rule} only thanks to a blank, which may not join rows that fail on that field.")
     causes = ["one of them would be too far from the other's pivot"] * (run.settings.get("clusters") != "chained")
+    causes += [f"the pairing is {against['pairing']}"] if against and against["pairing"] != "many-to-many" else []
     causes += [f"their clusters differ in {name}" for name in review.stored.document.must_agree]
     return Verdict(
         False,

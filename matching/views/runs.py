@@ -13,7 +13,11 @@ from matching.models import Job, Project, Run
 
 def finished_run(pk: int, kind: str | None = None) -> Run:
     """The run behind a page of results."""
-    found = Run.objects.select_related("project", "table").filter(state=Run.State.DONE)
+    found = (
+        Run.objects.select_related("project", "table", "version")
+        .defer("version__document")
+        .filter(state=Run.State.DONE)
+    )
     return get_object_or_404(found.filter(project__kind_name=kind) if kind else found, pk=pk)
 
 
@@ -30,7 +34,7 @@ def watch(request: HttpRequest, job: Job, template: str, **context: object) -> H
 def start(request: HttpRequest, pk: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=pk)
     if "publish" in request.POST and project.knowledge_base:
-        drafts.publish(project.knowledge_base)
+        drafts.publish(project.knowledge_base, request.user.get_username())
     return redirect(runs.start(project, request.user.get_username()))
 
 

@@ -99,7 +99,7 @@ def test_a_steward_goes_from_upload_to_download(page, tmp_path):
 
     page.get_by_role("link", name="Projects").click()
     page.get_by_role("link", name="New matching project").click()
-    page.get_by_label("Table").select_option(index=1)
+    page.get_by_label("Table", exact=True).select_option(index=1)
     expect(page.get_by_role("cell", name="Oter Press")).to_be_visible()
     page.get_by_label("Knowledge base").select_option(label="Shops")
     page.get_by_role("button", name="Run").click()

@@ -71,7 +71,7 @@ def test_a_score_is_explained_field_by_field(client):
     assert "town leeds blank 50% × 25 12.50" in explained
     assert "Passes 62.50" in explained
     assert "Apart They pass no rule" in steward.text("pairs/", a="a", b="c")
-    assert "No row has the id “z”" in steward.text("pairs/", a="a", b="z")
+    assert "No row of Shops has the key “z”" in steward.text("pairs/", a="a", b="z")
 
 
 def test_approving_and_rejecting_show_in_the_downloads_and_can_be_undone(steward):

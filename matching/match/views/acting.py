@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 
 from matching.models import Decision, Run
 from matching.review import actions
-from matching.review.contradictions import ContradictionError
+from matching.review.contradictions import OverrulingError
 from matching.review.desk import Desk, deciding, rows_of
 from matching.review.ledger import DECISION_ID
 from matching.review.queue import Selection
@@ -24,6 +24,7 @@ class Outcome:
     refused: bool = False
     decision: Decision | None = None  # For its Undo button.
     in_view: list[int] = field(default_factory=list)  # Rows whose clusters the reviewer should see next.
+    shows_golden: bool = False
     retry: dict[str, list[str]] | None = None  # What to post in order to overrule the decisions in the way.
 
 
@@ -37,7 +38,9 @@ def act(request: HttpRequest, run: Run, selection: Selection | None = None) -> O
         outcome.message, outcome.decision = f"{decision}.", None if decision.undoes_id else decision
     except InputError as error:
         outcome.message, outcome.refused = str(error), True
-        if isinstance(error, ContradictionError) and not {"overrule", "undo"} & {*request.POST, request.POST["do"][:4]}:
+        if isinstance(error, OverrulingError) and not (
+            "overrule" in request.POST or request.POST["do"].startswith("undo")
+        ):
             outcome.retry = dict(request.POST.lists())
     return outcome
 
@@ -78,6 +81,10 @@ def _decide(desk: Desk, request: HttpRequest, selection: Selection | None, outco
             )
         case "pivot", [row]:
             return actions.choose_pivot(desk, members, _row(desk, row))
+        case "type" | "untype", [was]:
+            outcome.shows_golden = True
+            value = request.POST.get("value", "").replace("\0", "") if action == "type" else None
+            return actions.type_value(desk, members, request.POST.get("column", ""), value, _number(was))
         case "merge", [other, seen]:
             theirs = desk.members_seen(_row(desk, other), seen)["row"].to_list() or [_row(desk, other)]
             return actions.merge(desk, members["row"].to_list() or [pivot], theirs)

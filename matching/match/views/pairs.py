@@ -46,7 +46,7 @@ def why_not(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"tab": "why", "typed": typed}
     if all(typed):
         try:
-            a, b = (find_row(run, text) for text in typed)
+            a, b = find_row(run, typed[0]), find_row(run, typed[1], is_right=True)
             if a == b:
                 raise InputError("Name two different rows.")
             sheet = Sheet(run, [a, b], all_columns=True)

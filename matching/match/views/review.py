@@ -8,13 +8,14 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
+from matching.engine.decision_lines import holding
 from matching.match.views.acting import Outcome, act, respond
 from matching.models import Decision, Run
 from matching.review import queue, reopened
 from matching.review.blocks import blocks, lone_block
 from matching.review.clusters import Review, current
 from matching.review.graph import link_graph
-from matching.review.ledger import DECISION_ID, for_engine, ledger_at
+from matching.review.ledger import DECISION_ID, ledger_at
 from matching.review.sheet import Sheet
 from matching.views.paging import paged
 from matching.views.runs import finished_run
@@ -106,7 +107,7 @@ def get_ready(request: HttpRequest, pk: int) -> HttpResponse:
     """Asked for as a review page opens, so that the first decision finds the links and the kernels loaded."""
     run = finished_run(pk, "match")
     review = current(run)
-    decisions = for_engine(ledger_at(run, review.revision).lines)
+    decisions = holding(ledger_at(run, review.revision).lines)
     if len(smallest := review.clusters.bottom_k(1, by="size")):
         review.stored.recluster(smallest["pivot"].to_numpy(), decisions)
     return HttpResponse(status=204)

@@ -44,7 +44,7 @@ const moves = { j: () => moveCluster(1), k: () => moveCluster(-1), ArrowDown: ()
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Escape") {
-    if (!event.target.matches(".filters *")) currentCluster()?.querySelector(".panel")?.replaceChildren();
+    if (!event.target.matches("[role=search] *")) currentCluster()?.querySelector(".panel")?.replaceChildren();
     return currentCluster()?.focus({ preventScroll: true });
   }
   if (event.target.matches("input:not([type=checkbox]), select, textarea")) return;
