@@ -57,10 +57,15 @@ def bind(lines: pl.DataFrame, identities: pl.DataFrame) -> pl.DataFrame:
             **{end: "key", f"{end}_row": "row", f"{end}_now": "fingerprint"}
         )
         lines = lines.join(named, on=end, how="left", maintain_order="left")
+    # An approved cluster outlives its pivot: its other rows then hold on to the first of them that is unedited.
+    is_heir = (pl.col("decision") == "approved") & ~edited(pl.col("right_fingerprint"), pl.col("right_now"))
+    lines = lines.with_columns(heir=pl.when(is_heir).then("right_row"))
+    heir = pl.when(pl.col("decision") == "approved").then(pl.col("heir").min().over("left"))
+    lines = lines.with_columns(left_row=pl.coalesce("left_row", pl.when(heir != pl.col("right_row")).then(heir)))
     is_gone = pl.any_horizontal(pl.col("left_row", "right_row").is_null())
     is_edited = pl.any_horizontal(edited(pl.col(f"{end}_fingerprint"), pl.col(f"{end}_now")) for end in ENDS)
     state = pl.when(is_gone).then(pl.lit("gone")).when(is_edited).then(pl.lit("reopened")).otherwise(pl.lit("holds"))
-    return lines.with_columns(state=state).drop("left_now", "right_now")
+    return lines.with_columns(state=state).drop("left_now", "right_now", "heir")
 
 
 def named_keys(lines: pl.DataFrame) -> pl.Series:

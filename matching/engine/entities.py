@@ -55,7 +55,7 @@ def assign_entities(
         ids[heirs["home"].to_numpy()], next_id = heirs["old"].to_numpy(), earlier.next_id
     new = order[((home == np.arange(len(home))) & (ids == 0))[order]]
     ids[new] = np.arange(next_id, next_id + len(new))
-    changes = None if shares is None or not earlier else _changes(shares, ids, earlier.ids)
+    changes = None if shares is None or not earlier else entity_changes(shares, ids, earlier.ids)
     return Entities(keys, ids[home], next_id + len(new), changes)
 
 
@@ -65,7 +65,8 @@ def _best(shares: pl.DataFrame, of: str, tie: str) -> pl.DataFrame:
     return pl.concat([shares.filter(~contested), shares.filter(contested).filter(merit == merit.max().over(of))])
 
 
-def _changes(shares: pl.DataFrame, ids: Longs, old_ids: Longs) -> pl.DataFrame:
+def entity_changes(shares: pl.DataFrame, ids: Longs, old_ids: Longs) -> pl.DataFrame:
+    """`shares` counts the `rows` that each `old` id has in each `home`, which is a place in `ids`."""
     moved = shares.select(OldEntityId="old", EntityId=ids[shares["home"].to_numpy()], Rows="rows")
     is_old = pl.col("EntityId") <= old_ids.max(initial=0)
     moved = moved.filter(pl.col("OldEntityId") != pl.col("EntityId"))

@@ -10,7 +10,7 @@ import numpy as np
 
 from matching.engine.edits import SCRATCH, edit_distance, shared_letters
 from matching.engine.texts import MAX_LETTERS, Letters, Texts, is_alphabetic, span
-from tabular.kernels import Bits, Floats, Ints, Longs, inner
+from tabular.kernels import Bits, Floats, Ints, Longs, inner, wide
 
 LEFT_OUT = 0.4  # What a letter costs when an abbreviation leaves it out. Any other lost letter costs 1.
 BEST_ABBREVIATION = 0.85
@@ -18,6 +18,9 @@ JOINED = 0.98  # For words that differ only in where they break.
 UNRELATED = 0.55  # Words less alike than this share their letters by chance.
 REORDERED = 0.01  # The cost of each break in word order.
 UNEQUAL = 0.99  # Only equal values reach 1.
+# Pairing words costs the square of their number, and long values always pair some by chance. So from this many letters
+# between them, two values score no more than UNLIKE_LONG plus the share of runs of letters that they have in common.
+LONG, UNLIKE_LONG = 120, 0.45
 FREE = -1
 
 
@@ -53,7 +56,12 @@ def similarity(texts: Texts, a: int, b: int, needed: float, scratch: Scratch) ->
         a, b = b, a
     (a_at, a_end), (b_at, b_end) = span(texts, a), span(texts, b)
     several = texts.first_word[a + 1] - texts.first_word[a] + texts.first_word[b + 1] - texts.first_word[b] > 2
-    if several and needed > 1 - LEFT_OUT:
+    most = UNEQUAL
+    if a_end - a_at + b_end - b_at >= LONG:
+        most = min(most, UNLIKE_LONG + _shared_runs(texts, a, b, scratch.bits))
+        if most < needed - 1e-4:
+            return 0.0
+    elif several and needed > 1 - LEFT_OUT:
         shared = shared_letters(texts.letters, a_at, a_end, b_at, b_end, scratch.bits)
         if ceiling(shared, a_end - a_at + b_end - b_at, True) < needed - 1e-4:
             return 0.0
@@ -69,7 +77,23 @@ def similarity(texts: Texts, a: int, b: int, needed: float, scratch: Scratch) ->
     # Read as one word, the values show what pairing misses: a misplaced space, and words too mangled to pair.
     lost = lost_letters(texts.letters, a_at, a_end, b_at, b_end, scratch.bits)
     whole = 0.0 if all_equal and lost else 1 - lost / total
-    return min(max(by_words, whole * (JOINED if several else 1)), UNEQUAL)
+    return min(max(by_words, whole * (JOINED if several else 1)), most)
+
+
+@inner
+def _shared_runs(texts: Texts, a: int, b: int, counts: Bits) -> float:
+    """The share of their words' runs of three letters that two values have in common."""
+    shared = total = 0
+    for step, value in enumerate((a, b, a)):  # Count, match, and clear the counts again.
+        for word in range(texts.first_word[value], texts.first_word[value + 1]):
+            run, end = wide(texts.letters[texts.word_at[word]]), texts.word_at[word + 1]
+            for at in range(texts.word_at[word] + 1, end + 1):
+                run = (run << 16 | (texts.letters[at] if at < end else 0)) & (1 << 48) - 1
+                slot = np.uint64(run * 0x2545F4914F6CDD1D) >> np.uint64(50)
+                found = np.uint64((step == 1) & (counts[slot] > 0))
+                counts[slot] = counts[slot] + np.uint64(step == 0) - found if step < 2 else np.uint64(0)
+                shared, total = shared + wide(found), total + (step < 2)
+    return 2 * shared / total
 
 
 @inner

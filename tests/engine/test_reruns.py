@@ -70,6 +70,11 @@ def test_approving_a_cluster_does_not_approve_later_joiners():
     assert result.matched["Status"].to_list() == ["Approved", "Approved", "Proposed"]
 
 
+def test_an_approved_cluster_outlives_its_pivot():
+    result = run({"2": "Oak", "3": "Fir"}, [("1", "2", "approved"), ("1", "3", "approved")])
+    assert result.matched["Status"].to_list() == ["Approved", "Approved"]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [(("1", "2", "maybe"), "Decision 1 must be 'same' or 'different'"), (("1", None, "same"), "needs both")],
