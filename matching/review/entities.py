@@ -6,7 +6,7 @@ import filelock
 import numpy as np
 import polars as pl
 
-from matching.engine.entities import Entities, _changes, assign_entities, homes
+from matching.engine.entities import Entities, assign_entities, entity_changes, homes
 from matching.models import Run
 from matching.review.clusters import Review, current
 from tabular.kernels import Ints
@@ -38,7 +38,7 @@ def id_changes(review: Review, entities: Entities) -> pl.DataFrame:
     carried = pl.read_parquet(review.folder / "carried.parquet", glob=False)
     home = homes(review.rows, review.members)[carried["row"].to_numpy()]
     both = pl.DataFrame({"home": home, "old": old_ids[carried["old_row"].to_numpy()]})
-    return _changes(both.group_by("home", "old").agg(rows=pl.len().cast(pl.Int64)), entities.ids, old_ids)
+    return entity_changes(both.group_by("home", "old").agg(rows=pl.len().cast(pl.Int64)), entities.ids, old_ids)
 
 
 def _save(folder: Path, revision: int, entities: Entities, name: str = "entities") -> None:
