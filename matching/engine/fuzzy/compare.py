@@ -25,11 +25,12 @@ ONE_BLANK = 0.5  # As in a matching rule, a blank is neither for nor against.
 
 # Words can be alike by chance. These multiply what a pair of unequal words loses.
 DOUBT_DIGITS = 2.5  # 2012 and 2013
-DOUBT_INITIAL = 1.5
+DOUBT_INITIAL = 1.4
 DOUBT_KNOWN = 1.5  # Both are words of the reference, so neither need be a slip.
-DOUBT_JOIN = 2.5  # A word that is nearly, but not quite, several of the other's
+DOUBT_JOIN = 2.2  # A word that is nearly, but not quite, several of the other's
 DOUBT_ALONE = 1.35  # The values also differ by whole words,
-DOUBT_SHORT = 2.5  # and one or two letters would have to stand for a word.
+DOUBT_CUT = 1.9
+DOUBT_SHORT = 3.5  # and one or two letters would have to stand for a word.
 DOUBT_STEM = 0.82  # The first four letters agree.
 FEW_LETTERS = 4  # Values that lose no more are also read as one word,
 AS_ONE_WORD = 0.45  # which makes up this much of the difference.
@@ -172,7 +173,8 @@ def _account(
             elif flags & other_flags & KNOWN and abs(size - other_size) <= 2:
                 doubt *= DOUBT_KNOWN
             if alone:
-                doubt *= DOUBT_SHORT if min(size, other_size) < 3 else DOUBT_ALONE
+                shorter = min(size, other_size)
+                doubt *= DOUBT_SHORT if shorter < 3 else DOUBT_CUT if abs(size - other_size) > 2 else DOUBT_ALONE
                 if _is_run(pair, value, side, lead, scratch) or _is_run(pair, 1 - value, 1 - side, partner, scratch):
                     doubt *= DOUBT_JOIN if credit > 0.85 else 1
             credit = max(1 - doubt * (1 - credit), 0)

@@ -18,13 +18,13 @@ PAIRED, UNPAIRED, FLAGS = range(3)  # Its weight with a partner and without one,
 DIGITS, LETTERS, KNOWN, TELLING = 1, 2, 4, 8  # TELLING: but for this word, another value is the same.
 
 LENGTH_POWER = 0.2
-PLACE_POWER = -0.4  # Names start with what matters,
-LAST = 1.35  # or else end with it.
+PLACE_POWER = -0.43  # Names start with what matters,
+LAST = 1.4  # or else end with it.
 CODE = 1.7  # Digits and letters together are a model or part number.
-TELLS = 0.65
-SURPLUS, SURPLUS_POWER = 1.6, 1.35  # A word that only the input has speaks against a match, a rare one strongly.
-OMITTED, OMITTED_POWER = 0.4, 0.15  # People leave out a reference's words, rare or not,
-OMITTED_TELLING = 1.5  # but less often those that tell it from its neighbour.
+TELLS = 0.6
+SURPLUS, SURPLUS_POWER = 1.15, 1.2  # A word that only the input has speaks against a match, a rare one strongly.
+OMITTED, OMITTED_POWER = 0.3, 0.15  # People leave out a reference's words, rare or not,
+OMITTED_TELLING = 1.3  # but less often those that tell it from its neighbour.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
