@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matching.engine.texts import Texts
-from tabular.kernels import Ints, Longs, inner, kernel, wide
+from tabular.kernels import Ints, Longs, inner, kernel, prefetch, wide
 
 MOST_GRAMS = 512  # For one entry.
 USUAL_GRAMS = 64  # Where entries have more on average, only a fixed share of all grams is indexed.
@@ -67,44 +67,63 @@ def nearest(index: GramIndex, queries: Entries, query: int, visits: int, probe: 
     """
     grams, shared, visited, levels = probe
     count = _grams(index, queries, query, grams)
+    for bucket in grams[:count]:
+        prefetch(index.starts, bucket)
     for place in range(count):
         bucket = grams[place]
+        prefetch(index.entries, wide(index.starts[bucket]))
         key = np.int64(index.starts[bucket + 1] - index.starts[bucket]) << 32 | bucket
         while place and grams[place - 1] > key:
             grams[place], place = grams[place - 1], place - 1
         grams[place] = key
 
-    touched = total = 0
+    touched, total = np.uint64(0), 0
     for place in range(count):
         size, bucket = grams[place] >> 32, grams[place] & 0xFFFFFFFF
         if size == 0 or (place and grams[place] == grams[place - 1]):
             continue
         if size > visits and touched > 1:
             break
-        weight = int(1 + 4 * np.log2(index.size / size + 1))
+        if place + 1 < count:
+            following = wide(index.starts[grams[place + 1] & 0xFFFFFFFF])
+            for ahead in range(16, min(grams[place + 1] >> 32, 128), 16):
+                prefetch(index.entries, following + ahead)
+        weight = int(1 + 4 * np.log2(np.float32(index.size / size + 1)))
         start = wide(index.starts[bucket])
         for entry in index.entries[start : start + min(size, visits)]:
-            visited[touched] = entry
-            touched += shared[np.uint32(entry)] == 0
-            shared[np.uint32(entry)] += weight
+            before = shared[np.uint32(entry)]
+            visited[touched], shared[np.uint32(entry)] = entry, before + weight
+            touched += np.uint64(before == 0)
         visits, total = visits - min(size, visits), total + weight
+    return _best_first(visited[:touched], shared, total, levels, found)
 
-    # A counting sort by share of the query's weight, keeping only as many as fit.
-    scale = (_LEVELS - 1) / max(total, 1)
-    for level in range(_LEVELS):
-        levels[level] = 0
-    for entry in visited[:touched]:
-        shared[entry] = level = min(int(shared[entry] * scale), _LEVELS - 1)
-        levels[level] += 1
-    start = 0
-    for level in range(_LEVELS - 1, -1, -1):
-        levels[level], start = start, start + levels[level]
-    for entry in visited[:touched]:
-        level, shared[entry] = shared[entry], 0
-        if levels[level] < len(found):
-            found[levels[level]] = entry
+
+@inner
+def _best_first(visited: Ints, shared: NDArray[np.uint16], total: int, levels: Ints, found: Ints) -> int:
+    """A counting sort by share of the query's weight, keeping only as many as fit. It leaves `shared` at zero."""
+    scale = np.uint64(((_LEVELS - 1) << 16) // max(total, 1))
+    for place in range(_LEVELS):
+        levels[place] = 0
+    # Most entries share next to nothing. Once enough are seen to fill `found`, those that are no better are dropped.
+    kept, floor, above = np.uint64(0), np.uint64(0), 0
+    for entry in visited:
+        level = min(np.uint64(shared[np.uint32(entry)]) * scale >> np.uint64(16), np.uint64(_LEVELS - 1))
+        shared[np.uint32(entry)] = 0
+        if level >= floor:
+            visited[kept], shared[np.uint32(entry)] = entry, level
+            kept, above = kept + np.uint64(1), above + 1
             levels[level] += 1
-    return min(touched, len(found))
+            while above >= len(found) > 0:
+                above, floor = above - levels[floor], floor + np.uint64(1)
+    start = 0
+    for place in range(_LEVELS - 1, -1, -1):
+        levels[place], start = start, start + levels[place]
+    for entry in visited[:kept]:
+        place, shared[entry] = shared[entry], 0
+        if levels[place] < len(found):
+            found[levels[place]] = entry
+            levels[place] += 1
+    return min(len(visited), len(found))
 
 
 @kernel

@@ -9,6 +9,7 @@ from matching.engine.fuzzy.spellings import find_spellings
 from matchwell import InputError
 from tests.engine.helpers import table
 
+FUND = "Kestrel Northern Infrastructure and Industrial Metals Fund"
 VILLAGES = ["Hatersage", *["Hathersage"] * 5, "Hathersge", "Hathresage", "Bamford", "BAMFORD", "BAMFORD"]
 
 
@@ -41,7 +42,17 @@ def test_leading_numbers_can_be_made_to_agree():
     assert clean(*streets, threshold=0.1, numbers={"name": "leading"}) == streets
 
 
-@pytest.mark.parametrize("names", [["Harbour", "Harbour Paints"], ["Fund 2019", "Fund 2020"], ["Dock A", "Dock B"]])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Harbour", "Harbour Paints"],
+        ["Dock A", "Dock B"],
+        [f"{FUND} 2019", f"{FUND} 2020"],
+        [f"{FUND} I", f"{FUND} III"],
+        [FUND, f"{FUND} 2"],
+        [f"{FUND} Copper", f"{FUND} Zinc"],
+    ],
+)
 def test_different_things_stay_apart(names):
     assert clean(*names) == names
 

@@ -5,12 +5,12 @@ import polars as pl
 
 from matching.engine.components import grouped
 from matching.engine.fuzzy.compare import BLANK
-from matching.engine.fuzzy.search import GOOD_ENOUGH, NONE, Aim, Found, entries_of, search
+from matching.engine.fuzzy.search import NONE, SMALL, Aim, Found, entries_of, search
 from matching.engine.fuzzy.sides import some_rows
-from matching.engine.fuzzy.spellings import NEIGHBOURS, Spellings
+from matching.engine.fuzzy.spellings import Spellings
 from matching.engine.grams import build_index
 from matching.engine.work import Work
-from tabular.kernels import Floats, Ints, Longs, kernel
+from tabular.kernels import Flags, Floats, Ints, Longs, kernel
 
 MOST_PASSES = 6
 
@@ -30,22 +30,27 @@ def canonical_spellings(spellings: Spellings, threshold: float, work: Work) -> I
     centres = _stars(order, links)
 
     # Two rows that both have more matches than are kept may have missed each other. They meet through the centres.
-    crowded = everyone[spellings.nearest.similarities[:, NEIGHBOURS - 1] >= min(threshold, GOOD_ENOUGH)]
-    met = crowded[:0]
+    crowded = unsure = everyone[_is_crowded(spellings.nearest, threshold)]
+    met, aim = crowded[:0], Aim(1, spellings.exhaustive, skip_equal=True, persist=size <= SMALL)
     for done in range(size if spellings.exhaustive else MOST_PASSES):
         heads = crowded[centres[crowded] == crowded]
         if np.array_equal(heads, met):
             break
+        seekers = crowded if spellings.exhaustive else np.union1d(unsure, np.setdiff1d(heads, met))
         targets, met = some_rows(side, heads), heads
-        aim = Aim(NEIGHBOURS, spellings.exhaustive, skip_equal=True, persist=False)
-        part = work.part(1 - 0.5**done, 1 - 0.5 ** (done + 1))
         grams = build_index(entries_of(side.texts, targets.values, targets.groups))
-        found = search(some_rows(side, crowded), targets, grams, spellings.scales, aim, part)
-        links = pl.concat([links, _links(found, crowded, heads, threshold)])
-        centres = _stars(order, links)
+        part = work.part(1 - 0.5**done, 1 - 0.5 ** (done + 1))
+        found = search(some_rows(side, seekers), targets, grams, spellings.scales, aim, part)
+        links = pl.concat([links, _links(found, seekers, heads, threshold)])
+        centres, unsure = _stars(order, links), seekers[_is_crowded(found, threshold)]
 
     blank = (side.values == BLANK).all(axis=1)[distinct_row]
     return np.where(blank, np.arange(len(counts), dtype=np.int32), usual[centres[distinct_row]])
+
+
+def _is_crowded(found: Found, threshold: float) -> Flags:
+    """Even the last but one of its matches reaches the threshold: the last is often no more than a good guess."""
+    return found.similarities[:, -2] >= threshold
 
 
 def _links(found: Found, rows: Ints, others: Ints, threshold: float) -> pl.DataFrame:

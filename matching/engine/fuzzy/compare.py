@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matching.engine.fuzzy.weights import DIGITS, FLAGS, KNOWN, PAIRED, TELLING, UNPAIRED, Words
+from matching.engine.fuzzy.weights import DIGITS, FLAGS, KNOWN, NUMBER, PAIRED, TELLING, UNPAIRED, Words
 from matching.engine.similarity import (
     FREE,
     JOINED,
@@ -27,16 +27,19 @@ ONE_BLANK = 0.5  # As in a matching rule, a blank is neither for nor against.
 DOUBT_DIGITS = 2.5  # 2012 and 2013
 DOUBT_INITIAL = 1.4
 DOUBT_KNOWN = 1.5  # Both are words of the reference, so neither need be a slip.
-DOUBT_JOIN = 2.2  # A word that is nearly, but not quite, several of the other's
-DOUBT_ALONE = 1.35  # The values also differ by whole words,
-DOUBT_CUT = 1.9
-DOUBT_SHORT = 3.5  # and one or two letters would have to stand for a word.
+DOUBT_ALONE = 1.35  # The values also differ by whole words; instead of this,
+DOUBT_CUT = 1.9  # where one word is much the shorter,
+DOUBT_RUN = 2.4  # where a word stands for several,
+DOUBT_SHORT = 3.5  # and where one or two letters would have to stand for a word.
 DOUBT_STEM = 0.82  # The first four letters agree.
+ANOTHER_NUMBER = 0.92  # What is left of a score when a number is swapped for another, however long the rest is.
+ANOTHER_THING = 0.8  # The same within one table, where a swapped word or a lone number counts too.
 FEW_LETTERS = 4  # Values that lose no more are also read as one word,
 AS_ONE_WORD = 0.45  # which makes up this much of the difference.
 
-# What a comparison shows besides its similarity, for judging confidence.
-SURPLUS, OMITTED, CLASH, OTHER_NUMBER, OTHER_TELLING, SHARED, SLIPS, BLANKS, EVIDENCE = range(9)
+# What a comparison shows besides its similarity: the weight that the rows share, whether a number was swapped for
+# another, and whether a telling word was.
+SHARED, OTHER_NUMBER, OTHER_TELLING, EVIDENCE = range(4)
 
 
 class Side(NamedTuple):
@@ -51,10 +54,11 @@ class Side(NamedTuple):
 
 
 class Scales(NamedTuple):
-    """For each fuzzy column."""
+    """A weight and a minimum for each fuzzy column."""
 
     weights: Floats
     minimums: Floats
+    one_table: bool
 
 
 class Bench(NamedTuple):
@@ -84,14 +88,13 @@ def row_similarity(inputs: Side, row: int, reference: Side, other: int, scales: 
             score = 1.0
         elif a == BLANK or b == BLANK:
             score, earned, total = 0.0, earned + weight * ONE_BLANK, total + weight
-            bench.evidence[BLANKS] += weight
         else:
             if inputs.in_reference[row, column] == b:
                 score = 1.0
                 for word in range(inputs.texts.first_word[a], inputs.texts.first_word[a + 1]):
                     bench.evidence[SHARED] += inputs.words[word, PAIRED]
             else:
-                score = _value_similarity(inputs, a, reference, b, weight, bench)
+                score = _value_similarity(inputs, a, reference, b, weight, scales.one_table, bench)
             earned, total, compared = earned + weight * score, total + weight, True
         bench.columns[column] = score = _rounded(score)
         equal, reaches = equal and score == 1, reaches and score >= scales.minimums[column]
@@ -107,7 +110,9 @@ def _rounded(score: float) -> float:
 
 
 @inner
-def _value_similarity(inputs: Side, a: int, reference: Side, b: int, share: float, bench: Bench) -> float:
+def _value_similarity(
+    inputs: Side, a: int, reference: Side, b: int, share: float, one_table: bool, bench: Bench
+) -> float:
     pair, scratch, evidence = bench.pair, bench.scratch, bench.evidence
     _copy(inputs.texts, a, pair, wide(0))
     _copy(reference.texts, b, pair, wide(1))
@@ -129,14 +134,14 @@ def _value_similarity(inputs: Side, a: int, reference: Side, b: int, share: floa
     if abs(a_end - a_at - (b_end - b_at)) <= FEW_LETTERS:
         lost = lost_letters(pair.letters, a_at, a_end, b_at, b_end, scratch.bits)
         if lost == 0:
-            score = max(score, JOINED)
-        elif lost <= FEW_LETTERS and not other_number:
+            evidence[SHARED] += b_total
+            return max(min(score, UNEQUAL), JOINED)
+        if lost <= FEW_LETTERS and not other_number:
             score += AS_ONE_WORD * max(JOINED * (1 - lost / b_end) - score, 0)
-        evidence[SLIPS] += share * (lost <= FEW_LETTERS)
 
-    evidence[SURPLUS] += share * surplus / total
-    evidence[OMITTED] += share * omitted / b_total
-    evidence[CLASH] += share * (surplus > 0 and omitted > 0)
+    if pair.first_word[2] > 2:
+        is_another = other_number or (surplus > 0 and omitted > 0) or (a_flags | b_flags) & NUMBER != 0
+        score *= ANOTHER_THING if one_table and is_another else ANOTHER_NUMBER if other_number else 1
     evidence[OTHER_NUMBER] += share * other_number
     evidence[OTHER_TELLING] += share * (b_flags & TELLING != 0 and surplus > 0)
     evidence[SHARED] += b_earned
@@ -150,36 +155,41 @@ def _account(
     """The weight that one value's words earn, have in all and have without a partner; and its unequal words' flags."""
     earned = total = unpaired = 0.0
     unequal = 0
-    at, other_at = pair.word_at[pair.first_word[value] :], pair.word_at[pair.first_word[1 - value] :]
     for word in range(pair.first_word[value + 1] - pair.first_word[value]):
         partner, credit, flags = scratch.partner[side, word], scratch.credit[side, word], int(words[word, FLAGS])
         if partner == FREE:
             unpaired, unequal = unpaired + words[word, UNPAIRED], unequal | flags
             continue
-        if credit < JOINED or (credit < 1 and flags & DIGITS and credit != JOINED):
-            # Words that are paired as a run are judged by the first of each side.
-            lead = scratch.partner[1 - side, partner]
-            size, other_size = at[lead + 1] - at[lead], other_at[partner + 1] - other_at[partner]
-            stem = 0
-            while (
-                stem < min(size, other_size, 4)
-                and pair.letters[at[lead] + stem] == pair.letters[other_at[partner] + stem]
-            ):
-                stem += 1
+        if credit != 1 and credit != JOINED:
             other_flags = int(others[partner, FLAGS])
-            doubt = DOUBT_INITIAL if stem == 0 else DOUBT_STEM if stem == 4 else 1.0
-            if (flags | other_flags) & DIGITS:
-                doubt, unequal = doubt * DOUBT_DIGITS, unequal | flags
-            elif flags & other_flags & KNOWN and abs(size - other_size) <= 2:
-                doubt *= DOUBT_KNOWN
-            if alone:
-                shorter = min(size, other_size)
-                doubt *= DOUBT_SHORT if shorter < 3 else DOUBT_CUT if abs(size - other_size) > 2 else DOUBT_ALONE
-                if _is_run(pair, value, side, lead, scratch) or _is_run(pair, 1 - value, 1 - side, partner, scratch):
-                    doubt *= DOUBT_JOIN if credit > 0.85 else 1
-            credit = max(1 - doubt * (1 - credit), 0)
+            credit = max(
+                1 - _doubt(pair, value, side, wide(partner), flags, other_flags, alone, scratch) * (1 - credit), 0
+            )
+            unequal |= flags
         earned, total = earned + words[word, PAIRED] * credit, total + words[word, PAIRED]
     return earned, total + unpaired, unpaired, unequal
+
+
+@inner
+def _doubt(
+    pair: Texts, value: int, side: int, partner: int, flags: int, other_flags: int, alone: bool, scratch: Scratch
+) -> float:
+    """For a pair of unequal words. Words that are paired as a run are judged by the first of each side."""
+    word = wide(scratch.partner[1 - side, partner])
+    a, b = pair.first_word[value] + word, pair.first_word[1 - value] + partner
+    size, other_size = pair.word_at[a + 1] - pair.word_at[a], pair.word_at[b + 1] - pair.word_at[b]
+    shorter, stem = min(size, other_size), 0
+    while stem < min(shorter, 4) and pair.letters[pair.word_at[a] + stem] == pair.letters[pair.word_at[b] + stem]:
+        stem += 1
+    doubt = DOUBT_INITIAL if stem == 0 else DOUBT_STEM if stem == 4 else 1.0
+    has_digits = (flags | other_flags) & DIGITS != 0
+    if _is_run(pair, value, side, word, scratch) or _is_run(pair, 1 - value, 1 - side, partner, scratch):
+        return doubt * (DOUBT_RUN if alone or has_digits else 1)
+    is_cut = abs(size - other_size) > 2
+    doubt *= DOUBT_DIGITS if has_digits else DOUBT_KNOWN if flags & other_flags & KNOWN and not is_cut else 1
+    if alone:
+        doubt *= DOUBT_SHORT if shorter < 3 else DOUBT_CUT if is_cut and not has_digits else DOUBT_ALONE
+    return doubt
 
 
 @inner

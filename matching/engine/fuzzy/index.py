@@ -7,18 +7,20 @@ import numpy as np
 import polars as pl
 
 from matching.engine.fuzzy.compare import Scales, Side
-from matching.engine.fuzzy.confidence import confidences
+from matching.engine.fuzzy.confidence import against_decoys, confidences, estimate_share, evidence_for, with_share
 from matching.engine.fuzzy.options import Comparison
-from matching.engine.fuzzy.search import NONE, Aim, compare, search
+from matching.engine.fuzzy.search import NONE, Aim, Found, compare, search
 from matching.engine.fuzzy.sides import Reference, prepare_input, prepare_reference, sorted_order
 from matching.engine.grams import GramIndex
 from matching.engine.work import Work
 from tabular.errors import InputError
-from tabular.kernels import Floats, Ints, Longs
+from tabular.kernels import Flags, Floats, Ints, Longs
 from tabular.options import Notation
 from tabular.values import as_text
 
 SIMILARITY, CONFIDENCE = "_Similarity", "_Confidence"
+DECOYS_FROM = 30  # Rows in each table; fewer give no picture.
+FEWEST_DECOYS, MOST_DECOYS = 400, 2000
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,9 @@ def find_matches(
 ) -> tuple[pl.DataFrame, float]:
     """Each row's best matches, however poor, in order; and the share of unequal rows taken to have a match."""
     side, distinct_row = index.prepare(table, notation)
-    found = search(side, index.reference.side, index.grams, index.scales, aim, work.part(0.05, 0.95))
-    confidence = confidences(found)
-    share = 0.5
+    found = search(side, index.reference.side, index.grams, index.scales, aim, work.part(0.05, 0.9))
+    log_odds, share = _log_odds(index, side, found, share, work.part(0.9, 0.97))
+    confidence = confidences(found, log_odds)
 
     # A distinct row of the reference stands for all its copies, which share its confidence.
     copies = (index.row_starts[found.rows + 1] - index.row_starts[found.rows]) * (found.rows != NONE)
@@ -73,7 +75,7 @@ def find_matches(
     if len(index.comparison.fuzzy) == 1:
         columns = similarity[:, None]
     else:
-        columns = compare(side, row.astype(np.int32), index.reference.side, other, index.scales, work.part(0.95, 1))[1]
+        columns = compare(side, row.astype(np.int32), index.reference.side, other, index.scales, work.part(0.97, 1))[1]
     confidence = np.floor(confidence[row, rank] / copies[row, rank] * 10_000) / 10_000
     pair, copy = _repeated(taken[row, rank])
     counts = taken.sum(axis=1)
@@ -93,6 +95,38 @@ def as_matches(
 
 def similarity_columns(comparison: Comparison) -> Sequence[str]:
     return [f"{SIMILARITY}_{each.column}" for each in comparison.fuzzy]
+
+
+def _log_odds(index: Index, side: Side, found: Found, share: float | None, work: Work) -> tuple[Floats, float]:
+    """For each row's best match. Unless the share is given, the more cautious of two estimates counts."""
+    unequal, evidence = _evidence(index, side, found, work.part(0, 0.7))
+    estimate = estimate_share(evidence) if share is None else share
+    log_odds = np.zeros(len(unequal))
+    log_odds[unequal] = with_share(evidence, estimate)
+    if share is None and min(len(evidence), index.grams.size) >= DECOYS_FROM:
+        decoys = _decoys(index, min(max(len(evidence) // 20, FEWEST_DECOYS), MOST_DECOYS), work.part(0.7, 1))
+        if len(decoys) >= DECOYS_FROM:
+            slope, intercept = against_decoys(evidence, decoys)
+            log_odds[unequal] = np.minimum(log_odds[unequal], slope * evidence + intercept)
+    return log_odds, estimate
+
+
+def _evidence(index: Index, side: Side, found: Found, work: Work) -> tuple[Flags, Floats]:
+    """Which rows have a best match that is not equal, and the evidence for each of those."""
+    unequal = (found.rows[:, 0] != NONE) & (found.similarities[:, 0] < 1)
+    rows = np.flatnonzero(unequal).astype(np.int32)
+    found = Found(found.rows[rows], found.similarities[rows])
+    details = compare(side, rows, index.reference.side, found.rows[:, 0].copy(), index.scales, work)[2]
+    return unequal, evidence_for(found, details, index.grams.size)
+
+
+def _decoys(index: Index, count: int, work: Work) -> Floats:
+    """The evidence for the best matches of evenly spread rows of the reference, each among the others."""
+    rows = index.table[index.rows[index.row_starts[: -1 : max(1, index.grams.size // count)]]]
+    as_input = pl.DataFrame({each.column: rows[each.reference_name] for each in index.comparison.columns})
+    side, _ = index.prepare(as_input, index.notation)
+    found = search(side, index.reference.side, index.grams, index.scales, Aim(skip_equal=True), work.part(0, 0.9))
+    return _evidence(index, side, found, work.part(0.9, 1))[1]
 
 
 def _repeated(counts: Longs) -> tuple[Longs, Longs]:

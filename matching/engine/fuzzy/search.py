@@ -5,27 +5,29 @@ from typing import NamedTuple
 import numpy as np
 
 from matching.engine.fuzzy.compare import BLANK, EVIDENCE, FAILS, Bench, Scales, Side, new_bench, row_similarity
-from matching.engine.fuzzy.sketches import overlap
+from matching.engine.fuzzy.sketches import PARTS, overlap
 from matching.engine.grams import Entries, GramIndex, Probe, nearest, new_probe
 from matching.engine.texts import Texts
 from matching.engine.work import Work, slices
-from tabular.kernels import Floats, Ints, Longs, inner, kernel, wide
+from tabular.kernels import Floats, Ints, Longs, inner, kernel, prefetch, wide
 
 NONE = -1
 COMPARE_ALL_UP_TO = 64
 RIVALS = 5  # The fewest rows that are kept for each row, so that confidence can weigh the runners-up.
-GOOD_ENOUGH = 0.8  # Matches like this end the search.
-SMALL = 20_000
+SMALL = 20_000  # A table of this many rows can afford a far deeper search.
 
-# Each round: index entries to visit, candidates to order by their sketches, and how many of those to compare.
-QUICK, DEEP, DEEPEST = (3000, 128, 5), (12_000, 128, 20), (20_000, 384, 96)
+# A round: index entries to visit, candidates to order by their sketches, how many of those to compare, and the
+# similarity in hundredths that spares a row the next round.
+QUICK = [(2000, 128, 5, 80)]
+LARGE_TABLE = [*QUICK, (10_000, 384, 8, 0)]
+SMALL_TABLE = [(2000, 128, 5, 92), (20_000, 384, 96, 0)]
 
 
 class Aim(NamedTuple):
     wanted: int = 1  # Good matches for each row.
     exhaustive: bool = False
     skip_equal: bool = False  # Rows are looked up in their own table.
-    persist: bool = True  # In a large table, look further for a row that has no good match yet.
+    persist: bool = True  # Look further for a row that has no good match yet.
 
 
 class Found(NamedTuple):
@@ -41,7 +43,7 @@ def search(inputs: Side, reference: Side, grams: GramIndex, scales: Scales, aim:
     """The reference's rows are in order of group and then of values, so ties go to the lower standardised value."""
     size, keep = len(inputs.values), max(aim.wanted + 1, RIVALS)
     found = Found(np.full((size, keep), NONE, np.int32), np.full((size, keep), FAILS))
-    rounds = np.array([QUICK, DEEPEST] if grams.size <= SMALL else [QUICK, DEEP] if aim.persist else [QUICK])
+    rounds = np.array(QUICK if not aim.persist else SMALL_TABLE if grams.size <= SMALL else LARGE_TABLE)
     starts, ends = (np.searchsorted(reference.groups, inputs.groups, side) for side in ("left", "right"))
     entries = entries_of(inputs.texts, inputs.values, inputs.groups)
 
@@ -107,7 +109,7 @@ def _search(
     rounds: Longs,
 ) -> None:
     keep = found.rows.shape[1]
-    candidates, promise = np.empty(rounds[-1, 1] + keep, np.int32), np.empty(rounds[-1, 1] + keep)
+    candidates, promise = np.empty(rounds[-1, 1] + keep, np.int32), np.empty(2 * (rounds[-1, 1] + keep))
     tried = np.empty(len(rounds) * len(candidates) + 1, np.int32)
     for row in rows:
         best, scores, start, end = found.rows[row], found.similarities[row], starts[row], ends[row]
@@ -124,21 +126,51 @@ def _search(
         count = 1
         for level in range(len(rounds)):
             visits, listed, compared = rounds[level, 0], rounds[level, 1], rounds[level, 2]
-            listed = nearest(grams, entries, row, visits, probe, candidates[: max(listed, keep)])
-            for rank, other in enumerate(candidates[:listed]):
-                promise[rank] = overlap(inputs.sketches, row, reference.sketches, wide(other)) + 0.6 / (3 + rank)
-            for rank, other in enumerate(candidates[:listed]):
-                if not start <= other < end or _holds(tried[:count], other):
-                    promise[rank] = FAILS
-            for _ in range(min(max(compared, keep), listed)):
-                rank = wide(np.argmax(promise[:listed]))
-                if promise[rank] == FAILS:
-                    break
-                other, promise[rank] = wide(candidates[rank]), FAILS
-                _keep(best, scores, other, row_similarity(inputs, row, reference, other, scales, bench))
-                tried[count], count = other, count + 1
-            if scores[aim.wanted - 1] >= GOOD_ENOUGH:
+            others = candidates[: nearest(grams, entries, row, visits, probe, candidates[: max(listed, keep)])]
+            for other in others:
+                prefetch(reference.sketches, wide(other) * PARTS)
+            for rank, other in enumerate(others):
+                likeness = overlap(inputs.sketches, row, reference.sketches, wide(other))
+                promise[rank] = likeness + 0.6 / (3 + rank) if start <= other < end else FAILS
+            added = _most_promising(others, promise, max(compared, keep), tried, count)
+            _fetch(reference, tried[count : count + added])
+            for other in tried[count : count + added]:
+                _keep(best, scores, wide(other), row_similarity(inputs, row, reference, wide(other), scales, bench))
+            count += added
+            if 100 * scores[aim.wanted - 1] >= rounds[level, 3]:
                 break
+
+
+@inner
+def _most_promising(candidates: Ints, promise: Floats, most: int, tried: Ints, count: int) -> int:
+    """Add the best of the candidates that are not among the `count` tried so far, and say how many."""
+    new, promises = tried[count : count + most], promise[len(candidates) : len(candidates) + most]
+    for place in range(most):
+        new[place], promises[place] = NONE, FAILS
+    added = 0
+    for rank, other in enumerate(candidates):
+        if promise[rank] > promises[-1] and not _holds(tried[:count], wide(other)):
+            _keep(new, promises, wide(other), promise[rank])
+            added += 1
+    return min(added, most)
+
+
+@inner
+def _fetch(side: Side, rows: Ints) -> None:
+    """A row's letters are four loads from memory away. Taking each step for all rows at once overlaps the waits."""
+    for step in range(4):
+        for row in rows:
+            for column in range(side.values.shape[1]):
+                if step == 0:
+                    prefetch(side.values, wide(row) * side.values.shape[1] + column)
+                elif step == 1:
+                    prefetch(side.texts.first_word, wide(side.values[row, column]))
+                elif step == 2:
+                    word = wide(side.texts.first_word[side.values[row, column]])
+                    prefetch(side.texts.word_at, word)
+                    prefetch(side.words, word * side.words.shape[1])
+                else:
+                    prefetch(side.texts.letters, side.texts.word_at[side.texts.first_word[side.values[row, column]]])
 
 
 @inner

@@ -39,9 +39,10 @@ class Reference:
     ]  # In order: each fuzzy column's standardised values, then those of the exact columns as one.
     vocabularies: list[Vocabulary]
     weights: Floats  # Of the fuzzy columns; they total 1.
+    one_table: bool
 
     def scales(self, comparison: Comparison) -> Scales:
-        return Scales(self.weights, np.array([each.minimum for each in comparison.fuzzy], float))
+        return Scales(self.weights, np.array([each.minimum for each in comparison.fuzzy], float), self.one_table)
 
 
 def prepare_reference(
@@ -67,7 +68,9 @@ def prepare_reference(
     grams, learnt, sketches = work.part(0.4, 1).map(lambda job: job(), jobs)
     side = Side(packed, np.concatenate([words for _, words in learnt]), values, values, groups, sketches)
     vocabularies = [vocabulary for vocabulary, _ in learnt]
-    return Reference(side, distinct_row, [*texts, exact.texts], vocabularies, _weights(comparison, counts)), grams
+    return Reference(
+        side, distinct_row, [*texts, exact.texts], vocabularies, _weights(comparison, counts), one_table
+    ), grams
 
 
 def prepare_input(

@@ -10,7 +10,7 @@ from matching.engine.fuzzy.decisions import labels
 from matching.engine.fuzzy.index import SIMILARITY
 from matching.engine.fuzzy.options import Comparison
 from matching.engine.fuzzy.results import histogram, near_cut
-from matching.engine.fuzzy.search import Aim, Found, search
+from matching.engine.fuzzy.search import SMALL, Aim, Found, search
 from matching.engine.fuzzy.sides import Reference, prepare_reference
 from matching.engine.work import Work
 from tabular.distinct import distinct, distinct_rows
@@ -83,7 +83,7 @@ def find_spellings(
     reference, grams = prepare_reference(table, comparison, notation, work.part(0, 0.1, "Indexing"), one_table=True)
     side = reference.side
     if links is None:
-        aim = Aim(NEIGHBOURS, exhaustive, skip_equal=True, persist=False)
+        aim = Aim(NEIGHBOURS, exhaustive, skip_equal=True, persist=grams.size <= SMALL)
         nearest = search(side, side, grams, reference.scales(comparison), aim, work.part(0.1, 1, "Comparing"))
     else:
         nearest = Found(*(links[name].to_numpy(writable=True) for name in Found._fields))

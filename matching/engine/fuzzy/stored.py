@@ -21,7 +21,7 @@ from tabular.staging import staged
 Outcome = Literal["stored", "reused", "rebuilt"]
 
 MARK = "matchwell-index"
-FORMAT = b"1"  # Raise it with any change to what is stored, or to how values are standardised, weighed or indexed.
+FORMAT = b"2"  # Raise it with any change to what is stored, or to how values are standardised, weighed or indexed.
 
 
 class OutdatedIndexError(InputError):
@@ -152,6 +152,6 @@ def _read(archive: zipfile.ZipFile, name: str, kind: Any) -> Any:
     if kind in (pl.DataFrame, pl.Series):
         table = pl.read_ipc(archive.read(f"{name}.arrow"))
         return table if kind is pl.DataFrame else table.to_series()
-    if kind in (int, float, Comparison, Notation):
+    if kind in (int, bool, Comparison, Notation):
         return TypeAdapter(kind).validate_json(archive.read(f"{name}.json"))
     return np.load(io.BytesIO(archive.read(f"{name}.npy")))

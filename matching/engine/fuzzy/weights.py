@@ -15,16 +15,22 @@ from tabular.kernels import Bits, Bytes, Floats, Ints, Longs, kernel
 
 Words = NDArray[np.float32]  # [word, one of the following]
 PAIRED, UNPAIRED, FLAGS = range(3)  # Its weight with a partner and without one, and a sum of these:
-DIGITS, LETTERS, KNOWN, TELLING = 1, 2, 4, 8  # TELLING: but for this word, another value is the same.
+DIGITS, LETTERS = 1, 2  # A Roman numeral counts as digits.
+NUMBER = 4  # Digits and no letters.
+KNOWN = 8  # The reference has it; or, within one table, another row does.
+TELLING = 16  # But for this word, another value is the same.
 
 LENGTH_POWER = 0.2
 PLACE_POWER = -0.43  # Names start with what matters,
 LAST = 1.4  # or else end with it.
 CODE = 1.7  # Digits and letters together are a model or part number.
 TELLS = 0.6
-SURPLUS, SURPLUS_POWER = 1.15, 1.2  # A word that only the input has speaks against a match, a rare one strongly.
-OMITTED, OMITTED_POWER = 0.3, 0.15  # People leave out a reference's words, rare or not,
+
+# A word without a partner weighs a factor times a power of its rarity.
+SURPLUS = 1.15, 1.2  # One that only the input has speaks against a match, a rare one strongly.
+OMITTED = 0.3, 0.15  # People leave out a reference's words, rare or not,
 OMITTED_TELLING = 1.3  # but less often those that tell it from its neighbour.
+EITHER = 1.6, 0.7  # Grouping merges rows unasked, so there a lone word counts heavily on both sides.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -49,7 +55,9 @@ def learn_words(texts: Texts, rows: Longs, total: int, one_table: bool) -> tuple
     flags |= telling * np.uint8(TELLING) | (counts > one_table)[word] * np.uint8(KNOWN)
     order = np.argsort(hashes[firsts])
     vocabulary = Vocabulary(hashes[firsts[order]], counts[order].astype(np.int32), tells[order].astype(np.float32))
-    return vocabulary, _weigh(texts, word, flags, *_worth(counts, tells, total, not one_table), not one_table)
+    return vocabulary, _weigh(
+        texts, word, flags, *_worth(counts, tells, total, EITHER if one_table else OMITTED), not one_table
+    )
 
 
 def weigh_input(texts: Texts, vocabulary: Vocabulary, total: int) -> Words:
@@ -61,14 +69,13 @@ def weigh_input(texts: Texts, vocabulary: Vocabulary, total: int) -> Words:
         known = vocabulary.hashes[at] == hashes[firsts]
         counts, tells = vocabulary.rows[at] * known.astype(float), vocabulary.tells[at] * known.astype(float)
     flags |= (counts > 0)[word] * np.uint8(KNOWN)
-    return _weigh(texts, word, flags, *_worth(counts, tells, total, False), False)
+    return _weigh(texts, word, flags, *_worth(counts, tells, total, SURPLUS), False)
 
 
-def _worth(counts: Floats, tells: Floats, total: int, omitted: bool) -> tuple[Floats, Floats]:
+def _worth(counts: Floats, tells: Floats, total: int, alone: tuple[float, float]) -> tuple[Floats, Floats]:
     """Each distinct word's weight with a partner and without one. Rarity runs from near 0 to 1."""
     rarity = np.log((total + 10) / np.clip(counts, 1, max(total, 1))) / np.log(total + 10)
-    unpaired = OMITTED * rarity**OMITTED_POWER if omitted else SURPLUS * rarity**SURPLUS_POWER
-    return rarity * np.exp(TELLS * tells), unpaired * np.exp(TELLS * tells)
+    return rarity * np.exp(TELLS * tells), alone[0] * rarity ** alone[1] * np.exp(TELLS * tells)
 
 
 @kernel
@@ -95,11 +102,16 @@ def _describe(texts: Texts) -> tuple[Bits, Bytes, Bits]:
     hashes, flags, rests = np.empty(count, np.uint64), np.zeros(count, np.uint8), np.zeros(count + values, np.uint64)
     for value in range(values):
         for word in range(texts.first_word[value], texts.first_word[value + 1]):
-            mixed = np.uint64(0)
+            mixed, is_roman = np.uint64(0), True
             for letter in texts.letters[texts.word_at[word] : texts.word_at[word + 1]]:
                 mixed = (mixed ^ np.uint64(letter)) * _MIX
                 mixed ^= mixed >> np.uint64(29)
                 flags[word] |= DIGITS if ord("0") <= letter <= ord("9") else LETTERS * is_alphabetic(letter)
+                is_roman &= (letter | 32) in (ord("i"), ord("v"), ord("x"))
+            # Alone, V and X are more often initials.
+            if is_roman and (texts.word_at[word + 1] - texts.word_at[word] > 1 or letter | 32 == ord("i")):
+                flags[word] = DIGITS
+            flags[word] |= NUMBER * (flags[word] == DIGITS)
             hashes[word] = mixed
             rests[count + value] += mixed
         for word in range(texts.first_word[value], texts.first_word[value + 1]):
