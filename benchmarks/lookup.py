@@ -5,8 +5,8 @@
     python benchmarks/lookup.py one-value FOLDER
     python benchmarks/lookup.py grouping FOLDER
 
-A folder holds input.csv and reference.csv, each with `id` first, and truth.csv (input_id,reference_id). The column after
-`id` is compared, at threshold 0. A peer writes a CSV file with id, id_ref and _Confidence.
+A folder holds input.csv and reference.csv, each with `id` first, and truth.csv (input_id,reference_id). The column
+after `id` is compared, at threshold 0. A peer writes a CSV file with id, id_ref and _Confidence.
 
 top1 is the share of the inputs with a true match whose first answer is one. recall_at_p90 is that share among the
 surest answers that together are 90% right, and best_f1 is the F1 at the best cut of the confidence.

@@ -35,13 +35,11 @@ def estimate_share(evidence: Floats) -> float:
     """The share of these rows whose best match is right: the one at which it equals their mean confidence."""
     counts, share = _counts(evidence), 0.5
     for _ in range(200):
-        before, share = (
-            share,
-            (counts @ _chance(with_share(_LEVELS, share)) + PRIOR_ROWS / 2) / (len(evidence) + PRIOR_ROWS),
-        )
+        right = float(counts @ _chance(with_share(_LEVELS, share)))
+        before, share = share, (right + PRIOR_ROWS / 2) / (len(evidence) + PRIOR_ROWS)
         if abs(share - before) < 1e-4:
             break
-    return round(float(share), 4)
+    return round(share, 4)
 
 
 def with_share(evidence: Floats, share: float) -> Floats:
