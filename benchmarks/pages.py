@@ -51,6 +51,7 @@ def time_pages(title, visitor, run, words):
 
     url, times, clusters = run.get_absolute_url(), defaultdict(list), as_written(run).clusters
     largest = clusters.top_k(1, by="size")["pivot"].item()
+    timed(times, "getting ready, in the background", lambda: visitor.get(url + "review/ready/"))
     for repeat in range(REPEATS):
         a, b = as_written(run).members_of([clusters["pivot"][repeat]])["row"][:2]
         pages = {
@@ -64,7 +65,10 @@ def time_pages(title, visitor, run, words):
             "largest cluster, with its graph": f"clusters/{largest}/",
             "a score explained": f"pairs/{a}/{b}/",
             "rows to add, by search": f"clusters/{a}/candidates/?q={next(words)}",
+            "a golden record": f"clusters/{a}/golden/",
+            "survivors' settings": "survivors/",
             "log of decisions": "decisions/",
+            **({"changes": f"changes/?page={repeat}"} if run.number > 1 else {}),
         }
         for name, path in pages.items():
             timed(times, name, lambda path=path: visitor.get(url + path))
@@ -74,7 +78,7 @@ def time_pages(title, visitor, run, words):
 def time_decisions(title, visitor, run):
     url, times = run.get_absolute_url() + "review/", defaultdict(list)
     page = visitor.get(url + "?show=open").text
-    timed(times, "getting ready, as the page opens", lambda: visitor.get(url + "ready/"))
+    timed(times, "getting ready, in the background", lambda: visitor.get(url + "ready/"))
     for _ in range(DECISIONS_TIMED):
         for name in ("approve", "reject"):
             pivot, seen = BLOCK.search(page).groups()
@@ -82,6 +86,22 @@ def time_decisions(title, visitor, run):
             page = timed(times, name, lambda: visitor.post(url + "?show=open", do=do, pivot=pivot, seen=seen))  # noqa: B023
         page = timed(times, "undo", lambda: visitor.post(url + "?show=open", do="undo"))
     report(title, times)
+
+
+def time_in_bulk(visitor, run):
+    from matching.review.clusters import current
+
+    url, times = run.get_absolute_url(), defaultdict(list)
+    queue = url + "review/?show=open&lowest=80"
+    do = re.search(r"approve-all:\w+", visitor.get(queue).text)[0]
+    before = current(run).clusters["approved"].sum()
+    timed(times, "approval by filter", lambda: visitor.post(queue, do=do))
+    members = current(run).members
+    matched = timed(times, "matched rows as CSV", lambda: visitor.get(url + "downloads/matched.csv"))
+    assert (matched.count("\n") - 1, matched.count(",Approved,")) == (len(members), members["approved"].sum())
+    for name in ("golden", "decisions"):
+        timed(times, f"{name} as CSV", lambda name=name: visitor.get(f"{url}downloads/{name}.csv"))
+    report(f"In bulk: {current(run).clusters['approved'].sum() - before:,} clusters", times)
 
 
 def decide_many(run, count):
@@ -138,6 +158,8 @@ def main():
         print(f"\nRerun: {second.duration.total_seconds():.1f} s, {second.duration / first.duration:.2f}x the first")
         time_pages("Pages of the rerun", visitor, second, words)
         time_decisions("Saved and shown, on the rerun", visitor, second)
+        time_in_bulk(visitor, second)
+        time_decisions("Saved and shown, after the bulk approval", visitor, second)
 
 
 if __name__ == "__main__":

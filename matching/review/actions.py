@@ -27,7 +27,7 @@ def approve(desk: Desk, members: pl.DataFrame) -> Decision:
     inside = among("left_row", members["row"]) & among("right_row", members["row"])
     # Where clusters overlap, these rows' other approvals are of other clusters.
     replaced = (pl.col("decision") == "approved") & (among("left_row", pivots) if _overlaps(desk) else _HOLDS)
-    earlier = desk.ledger.about(members["row"]).filter(replaced | _IS_REOPENED & inside & (pl.col("decision") != TYPED))
+    earlier = desk.ledger.about(members["row"]).filter(replaced | _IS_REOPENED & inside)
     what = f"the cluster of {_named(desk, pivots)}" if len(pivots) == 1 else f"{len(pivots):,} clusters"
     return desk.record(f"Approved {what} ({len(members):,} rows)", lines, earlier)
 
@@ -84,13 +84,13 @@ def type_value(desk: Desk, members: pl.DataFrame, column: str, value: str | None
     if not len(members) or column not in desk.run.summary["columns"]:
         raise InputError("There is no such golden value.")
     earlier = desk.ledger.about(members["row"]).filter(decision=TYPED, column=column)
-    if (earlier.filter(_HOLDS)["line"].max() or 0) != was:
+    if (earlier["line"].max() or 0) != was:
         raise InputError(f"Someone has changed “{column}” since you saw it, so nothing was saved. Please look again.")
     pivot = members["pivot"][0]
     what = f"“{column}” in the golden record of {_named(desk, [pivot])}"
     if value is None:
         return desk.record(f"Reset {what}", NO_LINES, earlier)
-    line = new_lines(TYPED, [(pivot, pivot)]).with_columns(
+    line = new_lines(TYPED, [(pivot, members["row"][1])]).with_columns(
         column=pl.lit(column), value=pl.lit(value or None, pl.String)
     )
     return desk.record(f"Set {what} to “{shortened(value)}”", line, earlier)
@@ -120,7 +120,11 @@ def _parting(desk: Desk, members: pl.DataFrame, rows: list[int]) -> tuple[pl.Dat
     holding = withdrawn.filter(state="holds")
     anchor, held = pl.col("right_row").first().over("left_row", "decision"), pl.col("right_row")
     kept = holding.with_columns(line=pl.lit(None, pl.Int64), left_row=anchor).filter(pl.col("left_row") != held)
-    return pl.concat([new_lines("different", product(rows, staying)), kept]), withdrawn, staying
+    # What was typed into the golden record stays with the cluster, whichever rows it was tied to.
+    typed = desk.ledger.about(members["row"]).filter(decision=TYPED).sort("line")
+    retyped = typed.with_columns(left_row=pl.lit(staying[0], pl.Int32), right_row=pl.lit(staying[-1], pl.Int32))
+    different = new_lines("different", product(rows, staying))
+    return pl.concat([different, kept, retyped]), pl.concat([withdrawn, typed]), staying
 
 
 def _between(desk: Desk, ours: list[int], theirs: list[int], decision: str, *, always: bool = False) -> pl.DataFrame:

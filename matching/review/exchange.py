@@ -77,9 +77,10 @@ def _standing(run: Run, review: Review) -> pl.DataFrame:
 
 
 def _under_current_keys(lines: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
-    """A line that came with no fingerprints takes its rows' present ones, so that a later edit reopens it."""
+    """A line that holds takes its rows' present fingerprints, so that a later edit reopens even one that had none."""
     for end in ENDS:
         lines = lines.join(known, left_on=f"{end}_row", right_on="row", how="left", maintain_order="left")
-        filled = {end: pl.coalesce("key", end), f"{end}_fingerprint": pl.coalesce(f"{end}_fingerprint", "fingerprint")}
-        lines = lines.with_columns(**filled).drop("key", "fingerprint")
+        fingerprint = pl.when(state="holds").then("fingerprint").otherwise(f"{end}_fingerprint")
+        lines = lines.with_columns(pl.coalesce("key", end).alias(end), fingerprint.alias(f"{end}_fingerprint"))
+        lines = lines.drop("key", "fingerprint")
     return lines

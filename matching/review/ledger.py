@@ -61,12 +61,14 @@ def typed_values(lines: pl.DataFrame) -> pl.DataFrame:
 def open_ledger(project: Project, folder: Path, identities_by: Callable[[str], pl.DataFrame]) -> Ledger:
     """Tie the project's decisions to a new run's rows. Each is tied by the key that was in use when it was made."""
     revision = project.decisions.values_list("pk", flat=True).first() or 0
-    log = _read(project.decisions.filter(pk__lte=revision))
-    bound = [
-        bind(keyed_lines(part).drop(PLACED), identities_by(key)).select(BOUND.names()).cast(BOUND)
-        for (key,), part in _standing(log).group_by("key")
-    ]
-    ledger = Ledger(revision, pl.concat([BOUND.to_frame(), *bound]).sort("line"), _withdrawn(_standing(log)))
+    log = _standing(_read(project.decisions.filter(pk__lte=revision)))
+    withdrawn, bound = _withdrawn(log), [BOUND.to_frame()]
+    for (key,), part in log.group_by("key"):
+        lines, known = keyed_lines(part).drop(PLACED), identities_by(key)
+        known = known.filter(pl.col("key").is_in(named_keys(lines).implode()))
+        # Apart, or a row that was rejected from an approved cluster could take the place of its deleted pivot.
+        bound += [_as_bound(bind(some, known)) for _, some in lines.group_by(among("line", withdrawn["line"]))]
+    ledger = Ledger(revision, pl.concat(bound).sort("line"), withdrawn)
     ledger.made.write_parquet(folder / "decided.parquet")
     ledger.withdrawn.write_parquet(folder / "withdrawn.parquet")
     return ledger
@@ -96,7 +98,7 @@ def advanced(ledger: Ledger, run: Run, revision: int) -> Ledger:
     if len(elsewhere := new.filter(pl.col("run").ne_missing(run.pk))):
         lines = keyed_lines(elsewhere).drop(PLACED)
         added.append(bind(lines, identities(run).filter(pl.col("key").is_in(named_keys(lines).implode())).collect()))
-    made = pl.concat([made, *(lines.select(BOUND.names()).cast(BOUND) for lines in added)]).rechunk()
+    made = pl.concat([made, *map(_as_bound, added)]).rechunk()
     return Ledger(revision, made, pl.concat([withdrawn, _withdrawn(new)]).rechunk())
 
 
@@ -118,6 +120,19 @@ def keyed_lines(log: pl.DataFrame) -> pl.DataFrame:
     lines = decoded.filter(pl.col("lines").list.len() > 0).with_columns(place=pl.int_ranges(pl.col("lines").list.len()))
     return lines.explode("lines", "place").select(
         pl.col("lines").struct.unnest(), line=pl.col("id") * PLACES + pl.col("place")
+    )
+
+
+def _as_bound(lines: pl.DataFrame) -> pl.DataFrame:
+    """A typed value is never reopened. It is about its left row, or once that is deleted about its right."""
+    is_typed, row = pl.col("decision") == TYPED, pl.coalesce(*PLACED)
+    return (
+        lines.with_columns(
+            *(pl.when(is_typed).then(row).otherwise(end).alias(end) for end in PLACED),
+            state=pl.when(is_typed & row.is_not_null()).then(pl.lit("holds")).otherwise("state"),
+        )
+        .select(BOUND.names())
+        .cast(BOUND)
     )
 
 

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from matching.models import Decision, Run
 from matching.review.clusters import Review
-from matching.review.ledger import BOUND, DECISION_ID, TYPED, ledger_at
+from matching.review.ledger import BOUND, DECISION_ID, ledger_at
 from matching.review.sheet import Sheet
 
 MOST_ROWS = 6
@@ -18,7 +18,6 @@ CLAIMS = {
     "different": "are different",
     "approved": "belong together",
     "pivot": "is the pivot",
-    TYPED: "should have the typed value",
 }
 
 

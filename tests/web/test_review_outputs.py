@@ -93,6 +93,14 @@ class TestGoldenRecords:
         steward.post(f"untype:{self.shown(steward)['phone'].typed}", column="phone", **steward.sees("a"))
         assert steward.download("golden")["phone"][0] == "111"
 
+    @pytest.mark.parametrize("leaving", "abc")
+    def test_a_typed_value_stays_with_the_cluster_when_a_row_is_deleted_or_rejected(self, steward, leaving):
+        steward.post("type:0", column="phone", value="333", **steward.sees("a"))
+        assert steward.rerun(CLINIC.filter(pl.col("id") != leaving)).download("golden")["phone"][0] == "333"
+        steward.rerun(CLINIC).reject(leaving)
+        golden = steward.download("golden")["phone"]
+        assert (golden[0], (golden == "333").sum()) == ("333", 1)
+
 
 class TestExchange:
     NAMES = ["Moss Hall", "Moss Mall", "BWC Leeds", "Blue Wren Catering", "Pike Tools", "Pike Toolz"]

@@ -3,6 +3,7 @@
 import polars as pl
 import pytest
 
+import matchwell
 from kb import drafts
 from matching import runs, tasks
 from matching.match import run as match_run
@@ -64,6 +65,33 @@ def test_approving_a_cluster_does_not_approve_a_later_joiner(client):
     steward.approve("a")
     steward.rerun(table_of(["Otter Press", "Otter Pres", "Oter Press"]))
     assert (steward.listed(), steward.clusters(Status="Proposed")) == (["abc"], ["c"])
+
+
+def test_an_approval_outlasts_its_pivot_and_so_does_its_export(client):
+    table = table_of(["Otter Press", "Otter Press", "Otter Press", "Otter Pres"])
+    steward = Steward.start(client, table)
+    steward.approve("a")
+    steward.reject("b")
+    assert steward.rerun(table[1:]).clusters(Status="Approved") == ["cd"]
+    nightly = matchwell.match(table[1:], rules("name"), key="id", decisions=steward.download("decisions"))
+    assert nightly.matched["Status"].to_list() == ["Approved", "Approved"]
+
+
+def test_new_rules_that_compare_another_column_reopen_nothing(client):
+    steward = Steward.start(client, table_of(["Moss Hall", "Moss Mall"], town=["Bath", "Bath"]))
+    steward.reject("b")
+    drafts.publish(drafts.replace_draft(steward.project.knowledge_base, rules("name", "town")))
+    assert steward.rerun().clusters() == []
+
+
+def test_a_decision_that_new_rules_forbid_fails_the_run_by_name(client):
+    steward = Steward.start(client, table_of(["BWC Leeds", "Blue Wren Catering"], number=["111", "222"]))
+    steward.mark("a", "same", "b")
+    drafts.publish(drafts.replace_draft(steward.project.knowledge_base, rules("name", must_agree=["number"])))
+    with pytest.raises(AssertionError, match="make a and b the same"):
+        steward.rerun()
+    steward.post("undo")
+    assert steward.rerun().clusters() == []
 
 
 def test_decisions_outlast_a_change_of_key(client):
