@@ -1,7 +1,7 @@
 """Fuzzy grouping: each row of a table with the canonical row of its spellings."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -27,6 +27,10 @@ class Grouping:
     scores: Floats  # For each spelling, against its canonical one.
     column_scores: Floats
 
+    def decided(self, decisions: pl.DataFrame, key: str | None = None) -> Self:
+        """Apply all decisions to a grouping that has had none."""
+        return self._regrouped(apply_decisions(self.spellings, self.reviewed.canonical, decisions, key), Work())
+
     def rows(self) -> pl.DataFrame:
         """The output table."""
         table, of_row = self.spellings.table, self.spellings.of_row
@@ -50,7 +54,7 @@ class Grouping:
     def members(self) -> pl.DataFrame:
         """For each spelling: `_key_in` (its first row), `_key_out`, `value`, `clean`, `rows` and `_score`."""
         spellings, canonical = self.spellings, self.reviewed.canonical
-        values, first_rows = spellings.labels(), spellings.first_rows.astype(np.int64)
+        values, first_rows = spellings.values, spellings.first_rows.astype(np.int64)
         clean = values.clone().scatter(list(self.reviewed.typed), list(self.reviewed.typed.values())).gather(canonical)
         members = pl.DataFrame({"_key_in": first_rows + 1, "_key_out": first_rows[canonical] + 1})
         members = members.with_columns(value=values, clean=clean, rows=spellings.counts, _score=self.scores)
@@ -82,6 +86,17 @@ class Grouping:
             "unused_decisions": self.reviewed.unused,
         }
 
+    def _regrouped(self, reviewed: Reviewed, work: Work) -> Self:
+        """Only the spellings that have another canonical one are scored again."""
+        spellings, scores, columns = self.spellings, self.scores.copy(), self.column_scores.copy()
+        side, own = spellings.reference.side, spellings.distinct_rows
+        moved = np.flatnonzero(reviewed.canonical != self.reviewed.canonical)
+        scores[moved], columns[moved] = 1, 1
+        moved = moved[own[moved] != own[reviewed.canonical[moved]]]
+        heads = own[reviewed.canonical[moved]]
+        scores[moved], columns[moved], _ = compare(side, own[moved], side, heads, spellings.scales, work)
+        return replace(self, reviewed=reviewed, scores=scores, column_scores=columns)
+
     def _clean(self, place: int, canonical: Ints) -> pl.Series:
         spellings, typed = self.spellings, self.reviewed.typed
         cells = spellings.table[spellings.comparison.fuzzy[place].column].gather(spellings.first_rows)
@@ -99,16 +114,16 @@ def group(
     decisions: pl.DataFrame | None = None,
     *,
     key: str | None = None,
+    canonical: Ints | None = None,
     work: Work = Work(),
 ) -> Grouping:
+    """`canonical`, from an earlier `canonical_spellings` at this threshold, saves most of the work."""
     require_share("threshold", threshold)
-    canonical = canonical_spellings(spellings, threshold, work.part(0, 0.9, "Grouping"))
-    reviewed = (
-        Reviewed(canonical, {}, 0) if decisions is None else apply_decisions(spellings, canonical, decisions, key)
+    if canonical is None:
+        canonical = canonical_spellings(spellings, threshold, work.part(0, 0.9, "Grouping"))
+    size, width = len(canonical), len(spellings.comparison.fuzzy)
+    alone = Grouping(
+        spellings, threshold, Reviewed(np.arange(size, dtype=np.int32), {}, 0), np.ones(size), np.ones((size, width))
     )
-    side, own = spellings.reference.side, spellings.distinct_rows
-    members = np.flatnonzero(own != own[reviewed.canonical])
-    scores, columns = np.ones(len(own)), np.ones((len(own), len(spellings.comparison.fuzzy)))
-    heads = own[reviewed.canonical[members]]
-    scores[members], columns[members], _ = compare(side, own[members], side, heads, spellings.scales, work.part(0.9, 1))
-    return Grouping(spellings, threshold, reviewed, scores, columns)
+    grouping = alone._regrouped(Reviewed(canonical, {}, 0), work.part(0.9, 1))
+    return grouping if decisions is None else grouping.decided(decisions, key)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from matching.engine.fuzzy.decisions import contradiction, keys, labels, plain, read_lines
+from matching.engine.fuzzy.decisions import Naming, contradiction, namings, read_lines
 from matching.engine.fuzzy.index import CONFIDENCE, Index, as_matches, find_matches
 from matching.engine.fuzzy.lookup import REVIEWED, Lookup
 from matching.engine.fuzzy.search import Aim, compare
@@ -20,17 +20,18 @@ def review(
     *,
     key: str | None = None,
     reference_key: str | None = None,
+    named_by: tuple[Naming, Naming] | None = None,
     exhaustive: bool = False,
     notation: Notation = Notation(),
 ) -> Lookup:
-    """Apply all decisions to a result that has had none. Only the rows that they name are looked up again."""
+    """Apply all decisions to a result that has had none. Only the rows that they name are looked up again.
+
+    A caller that reviews again and again keeps its `namings`, and gives them in place of the keys.
+    """
     index = replace(index, comparison=index.comparison.in_input(result.table.columns))
     lines = read_lines(decisions)
-    columns = index.comparison.columns
-    left = _named(lines, "left", result.table, [each.column for each in columns], key, index, "input")
-    right = _named(
-        lines, "right", index.table, [each.reference_name for each in columns], reference_key, index, "reference"
-    )
+    sides = named_by or namings(result.table, index.table, index.comparison, key, reference_key)
+    left, right = _named(lines, "left", sides[0]), _named(lines, "right", sides[1])
     pairs = lines.join(left, on="line").join(right.rename({"row": "reference_row"}), on="line")
     clashes = pairs.filter(pl.col("same").n_unique().over("row", "reference_row") > 1).sort("line")
     if len(clashes):
@@ -41,8 +42,13 @@ def review(
     pairs = pairs.with_columns(rows.search_sorted(pairs["row"]).alias("row"))
     most = int(np.bincount(pairs["row"].to_numpy(), minlength=1).max())
     aim = Aim(result.cut.top + most, exhaustive)
-    others, _ = find_matches(index, decided, aim, notation, result.match_share, Work())
     chosen = _chosen(pairs.filter("same"), decided, index, notation)
+    # Where one match is wanted, a row that has been given one needs no search.
+    settled = chosen["row"] if result.cut.top == 1 else chosen["row"].clear()
+    searched = pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
+    searched = searched.filter(~searched.is_in(settled.implode()))
+    others, _ = find_matches(index, decided[searched], aim, notation, result.match_share, Work())
+    others = others.with_columns(row=searched.gather(others["row"]))
     others = others.join(pairs, on=["row", "reference_row"], how="anti", maintain_order="left")
     overruled = pl.col("row").is_in(chosen["row"].implode())
     others = others.with_columns(pl.when(overruled).then(0.0).otherwise(CONFIDENCE).alias(CONFIDENCE))
@@ -53,22 +59,20 @@ def review(
     return replace(result, matches=matches, unused_decisions=len(lines) - pairs["line"].n_unique())
 
 
-def _named(
-    lines: pl.DataFrame, side: str, table: pl.DataFrame, columns: list[str], key: str | None, index: Index, what: str
-) -> pl.DataFrame:
+def _named(lines: pl.DataFrame, side: str, naming: Naming) -> pl.DataFrame:
     """Each `line` with every `row` that one of its sides names."""
-    if key is not None:
-        names, wanted = keys(table, key, what), lines[side].str.strip_chars()
-    else:
-        names, wanted = (plain(each, index.comparison) for each in (labels(table, columns), lines[side]))
-    rows = pl.DataFrame({"name": names}).with_row_index("row").filter(pl.col("name") != "")
-    return lines.select("line", name=wanted).join(rows, on="name").drop("name")
+    wanted = lines.select("line", name=naming.named(lines[side])).filter(pl.col("name") != "")
+    rows = naming.names.is_in(wanted["name"].implode()).arg_true()
+    return wanted.join(pl.DataFrame({"row": rows, "name": naming.names.gather(rows)}), on="name").drop("name")
 
 
 def _chosen(pairs: pl.DataFrame, table: pl.DataFrame, index: Index, notation: Notation) -> pl.DataFrame:
     """One match for each row. A later decision replaces an earlier one, and of equal rows the usual one is taken."""
-    places = np.argsort(index.rows)[pairs["reference_row"].to_numpy()]
-    pairs = pairs.with_columns(place=places).sort("line", "place", descending=[True, False])
+    places = np.empty(len(index.rows), np.int32)
+    places[index.rows] = np.arange(len(places))
+    pairs = pairs.with_columns(place=places[pairs["reference_row"].to_numpy()]).sort(
+        "line", "place", descending=[True, False]
+    )
     pairs = pairs.unique("row", keep="first", maintain_order=True)
     rows, others = pairs["row"].to_numpy(), pairs["reference_row"].to_numpy()
     side, distinct_row = index.prepare(table, notation)

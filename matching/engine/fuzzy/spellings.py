@@ -1,12 +1,13 @@
 """A table's distinct spellings, each with its nearest others. Groups at any threshold follow from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from matching.engine.fuzzy.compare import BLANK, Scales
-from matching.engine.fuzzy.decisions import labels
+from matching.engine.fuzzy.decisions import labels, plain
 from matching.engine.fuzzy.index import SIMILARITY
 from matching.engine.fuzzy.options import Comparison
 from matching.engine.fuzzy.results import histogram, near_cut
@@ -38,14 +39,23 @@ class Spellings:
     def scales(self) -> Scales:
         return self.reference.scales(self.comparison)
 
-    @property
+    @cached_property
     def distinct_rows(self) -> Ints:
         return self.reference.distinct_row[self.first_rows]
 
-    def labels(self, rows: Ints | pl.Series | None = None) -> pl.Series:
-        """How these rows, or else all the spellings, are shown and named in decisions."""
+    @cached_property
+    def values(self) -> pl.Series:
+        """How each spelling is shown, and written in decisions."""
+        return self.labels(self.first_rows)
+
+    @cached_property
+    def names(self) -> pl.Series:
+        """The values as decisions find them, in any letter case."""
+        return plain(self.values, self.comparison)
+
+    def labels(self, rows: Ints | pl.Series) -> pl.Series:
         columns = [each.column for each in self.comparison.columns]
-        return labels(self.table[columns][self.first_rows if rows is None else rows], columns)
+        return labels(self.table[columns][rows], columns)
 
     def links(self) -> pl.DataFrame:
         """What the search found, as a table to store and give back to `find_spellings`."""
