@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 # In the order in which a new project offers them. By path, because each kind imports the models.
 KINDS = {
     "match": "matching.match.kind.KIND",
+    "lookup": "matching.lookup.kind.KIND",
+    "group": "matching.grouping.kind.KIND",
     "cleanse": "matching.cleanse.kind.KIND",
 }
 

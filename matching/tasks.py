@@ -4,7 +4,8 @@ from celery import shared_task
 from django.apps import apps
 
 from matching import exports, jobs
-from matching.models import Audit, Export, Run
+from matching.grouping.run import regroup
+from matching.models import Audit, Export, Regrouping, Run
 
 
 @shared_task
@@ -16,6 +17,8 @@ def perform(model: str, pk: int) -> None:
             jobs.perform(job, lambda job, work: audit(job.run, work))
         case Export():
             jobs.perform(job, exports.perform)
+        case Regrouping():
+            regroup(job)
 
 
 def _finish(run: Run) -> None:

@@ -20,6 +20,8 @@ urlpatterns = [
     path("exports/<int:pk>/", downloads.export, name="export"),
     path("exports/<int:pk>/file/", downloads.export_file, name="export-file"),
     path("", include("matching.match.urls")),
+    path("", include("matching.lookup.urls")),
+    path("", include("matching.grouping.urls")),
     path("", include("matching.cleanse.urls")),
     path("", include("matching.learn.urls")),
 ]

@@ -1,9 +1,9 @@
 """Whole journeys, in a browser, on a real server and worker."""
 
-import openpyxl
 from playwright.sync_api import expect
 
 from matching.match.sample import FOLDER
+from tests.fixtures.journeys import FIRST_RUN, downloaded, press, upload
 
 SHOPS = """id,Name,City
 1,Otter Press,Leeds
@@ -15,29 +15,6 @@ SHOPS = """id,Name,City
 7,The Elm Bakery,York
 8,Quay Motors,Hull
 """
-FIRST_RUN = 300_000  # Milliseconds: a fresh machine compiles the kernels first.
-
-
-def upload(page, path, content):
-    path.write_text(content, encoding="utf-8")
-    page.get_by_role("link", name="Upload", exact=True).click()
-    page.get_by_label("File").set_input_files(path)
-    page.get_by_role("button", name="Upload").click()
-    page.get_by_role("button", name="Use this table").click()
-
-
-def press(page, key, outcome):
-    page.keyboard.press(key)
-    expect(page.locator(".outcome")).to_contain_text(outcome, timeout=30_000)
-
-
-def downloaded(page, label):
-    page.get_by_role("link", name="Downloads").click()
-    with page.expect_download() as download:
-        page.get_by_role("link", name=f"{label} as Excel", exact=True).click()
-    with download.value.path().open("rb") as file:
-        header, *rows = openpyxl.load_workbook(file).active.values
-    return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 def test_the_sample_is_reviewed_in_three_clicks_and_next_month_only_changes_are_shown(page, tmp_path):

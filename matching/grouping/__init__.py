@@ -1,0 +1,1 @@
+"""Fuzzy grouping as a kind of project."""

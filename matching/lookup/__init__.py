@@ -1,0 +1,1 @@
+"""Fuzzy lookup as a kind of project."""
