@@ -64,6 +64,11 @@ def test_a_near_match_is_applied_only_in_a_complete_list_with_no_close_rival():
     assert outputs == ["Australia", "Tapma", "Warehouse 13"]
 
 
+def test_a_distant_match_needs_a_wide_lead():
+    assert cleansed(["Sacrmentto"], values=["Sacramento", "Leeds"], complete=True)[0][1] == "Corrected"
+    assert cleansed(["Lexinkten"], values=["Lexington", "Lexingstone"], complete=True)[0][1] == "Suggested"
+
+
 def test_a_values_own_synonym_is_no_rival():
     assert (
         cleansed(["Pitsburg"], synonyms={"Pittsburgh": ["Pittsburg", "Pitsburgh"]}, complete=True)[0][0] == "Pittsburgh"
@@ -77,6 +82,12 @@ def test_types_and_kinds_flag_but_do_not_rewrite():
     ]
     assert cleansed(["ann@mail"], kind="email") == [("ann@mail", "Invalid", "Not an email address")]
     assert cleansed(["Bill"], kind="person-name", values=["William"])[0][:2] == ("Bill", "New")
+
+
+def test_ambiguous_dates_are_asked_about_only_where_a_list_depends_on_them():
+    assert cleansed(["03/04/2021"], type="date")[0][1] == "New"
+    with pytest.raises(InputError, match="Set the date order"):
+        cleansed(["03/04/2021"], type="date", invalid=["2021-04-03"])
 
 
 def test_every_pair_that_is_one_slip_apart_is_found():

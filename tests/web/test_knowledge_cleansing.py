@@ -10,6 +10,7 @@ from kb.document import check
 from matching import runs
 from matching.models import Project
 from tabular.uploads import store_frame
+from tests.fixtures.fuzzy import Reviewer, stored
 from tests.fixtures.projects import work_off
 from tests.kb.pages import opened, text
 
@@ -82,6 +83,16 @@ def test_decisions_flow_into_the_draft_but_never_overrule_it(client, project, kb
     city = drafts.to_document(kb).named("City")
     assert city.corrections == {"Leds": "Leeds", "Hull": "Kingston upon Hull"}
     assert city.values == ["Leeds", "York", "Kingston upon Hull"]
+
+
+def test_a_groupings_corrections_flow_into_the_draft(client, kb):
+    towns = ["Littlehampton", "Littlehampton", "Littlehamptn", "LITTLEHAMPTON", "Hull"]
+    run = Reviewer(client, "group", source=stored("Visits", town=towns)).run
+    page = reverse("matching:group-teach", args=[run.pk])
+    assert "Choose a domain" in text(client.get(page))
+    client.post(f"{page}?domain={kb.domains.get().pk}", {"accept": "all"})
+    city = drafts.to_document(kb).named("City")
+    assert (city.corrections, city.values) == ({"Littlehamptn": "Littlehampton"}, ["Leeds", "York", "Littlehampton"])
 
 
 def test_a_rejected_misspelling_is_offered_as_a_value_and_then_no_more(client, kb):

@@ -12,7 +12,8 @@ from tabular.options import Notation
 CONSIDERED = 3  # A value's own synonym may come between it and its rival.
 LONGEST_SLIPPED = 40
 ONE_SLIP = 0.97
-CLEAR_LEAD = 0.05
+# The lead over a rival that settles a match. One that is less alike than CLOSE needs a wider one.
+CLEAR_LEAD, WIDE_LEAD, CLOSE = 0.05, 0.15, 0.9
 
 _SCHEMA = {"row": pl.UInt32, "known": pl.UInt32, "similarity": pl.Float64, "one_slip": pl.Boolean}
 
@@ -43,9 +44,9 @@ def best_matches(pairs: pl.DataFrame) -> pl.DataFrame:
     ranked = pairs.with_columns(standing=standing).sort("row", -pl.col("standing"), -pl.col("similarity"), "leader")
     ranked = ranked.unique(["row", "leader"], keep="first", maintain_order=True)
     rival = pl.when(pl.col("row") == pl.col("row").shift(-1)).then(pl.col("standing").shift(-1)).otherwise(0)
-    return ranked.with_columns(unrivalled=pl.col("standing") - rival >= CLEAR_LEAD).filter(
-        pl.col("row").is_first_distinct()
-    )
+    needed = pl.when(pl.col("standing") >= CLOSE).then(CLEAR_LEAD).otherwise(WIDE_LEAD)
+    ranked = ranked.with_columns(unrivalled=pl.col("standing") - rival >= needed)
+    return ranked.filter(pl.col("row").is_first_distinct())
 
 
 def _one_slip_apart(texts: pl.Series, known: pl.Series) -> pl.DataFrame:

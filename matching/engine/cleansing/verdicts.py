@@ -8,6 +8,7 @@ from kb.document import Domain
 from kb.recognise import Recognised, recognise
 from matching.engine.cleansing.near import best_matches, near_matches
 from matching.engine.work import Work
+from tabular.errors import InputError
 from tabular.options import Notation
 
 # From the least in need of attention to the most. A row has the last status that any of its values has.
@@ -22,6 +23,11 @@ _NOT_OF_TYPE = {"integer": "Not a whole number", "decimal": "Not a number", "dat
 def judge(sources: pl.Series, domain: Domain, notation: Notation, work: Work = Work()) -> pl.DataFrame:
     """For each `source`: its `output`, `status`, `reason` and `confidence`, and a `suggestion` that awaits approval."""
     found = recognise(sources, domain, notation)
+    if found.assumed_date and domain.has_lists():
+        raise InputError(
+            f"The dates for '{domain.name}' could be day-first or month-first (such as {found.assumed_date}), "
+            "and that changes which of them are listed. Set the date order."
+        )
     facts = pl.DataFrame(
         {
             "source": sources,
