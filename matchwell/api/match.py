@@ -114,10 +114,11 @@ def match(
         summary["audit"] = asdict(checked) | {"share": checked.share}
     del matching  # Its values are the larger part of the memory in use.
 
-    work.part(0.9, 1, "Writing")
+    work = work.part(0.9, 1, "Writing")
     entities = assign_entities(order, members, keys, earlier)
     outputs = Outputs(table, members, document, options, entities, choice)
-    tables = {name: outputs[name] for name in names} | {name: entities.state() for name in state_names}
+    tables = dict(zip(names, work.part(0, 0.4).map(outputs.__getitem__, names), strict=True))
+    tables |= {name: entities.state() for name in state_names}
     if out is not None:
         summary["guarded_cells"] = write_results(tables, out, format, writing, summary=summary)
     return MatchResult(tables, summary)
