@@ -92,4 +92,5 @@ def number(text: str) -> int:
 
 
 def quoted(value: str) -> str:
-    return f"“{value[:80]}{'…' * (len(value) > 80)}”"
+    shown = value[:80].replace("\0", "")  # PostgreSQL stores no NUL.
+    return f"“{shown}{'…' * (len(value) > 80)}”"

@@ -1,6 +1,7 @@
 """An input value with its candidates, ready to be shown."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import polars as pl
 from django.utils.safestring import SafeString
@@ -17,6 +18,7 @@ from tabular.values import as_text
 CANDIDATES = 3
 SEARCHED = 10  # More than are shown, since equal reference rows count once.
 MOST_OTHER_COLUMNS = 6
+MARKED_FROM = 0.7  # In a weaker candidate nearly everything would be marked as different.
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Block:
     is_decided: bool
     cells: list[SafeString]
     candidates: list[Candidate]
+    equal_rows: int  # How many rows of the reference its first candidate stands for.
 
     @property
     def open_rows(self) -> list[int]:
@@ -58,19 +61,23 @@ def blocks_of(run: Run, state: State, rows: list[int]) -> list[Block]:
     searched = searched.with_columns(row=pl.Series(rows, dtype=pl.UInt32).gather(searched["row"]))
     # The run's own matches come first, so that a block shows what the downloads hold.
     matches = pl.concat([state.result.matches.filter(among), searched], how="diagonal")
-    matches = matches.with_columns(name=found.right.names.gather(matches["reference_row"]))
-    matches = matches.unique(["row", "name"], keep="first", maintain_order=True)
+    matches = matches.with_columns(
+        name=found.right.names.gather(matches["reference_row"]), left_name=found.left.names.gather(matches["row"])
+    ).unique(["row", "name"], keep="first", maintain_order=True)
+    verdicts = state.lines.select("left_name", name="right_name", verdict="decision").unique(["left_name", "name"])
+    matches = matches.join(verdicts, on=["left_name", "name"], how="left", maintain_order="left")
+    columns, is_rejected = shown_columns(found), pl.col("verdict").eq_missing("different")
+    matches = matches.sort(is_rejected, maintain_order=True)
+    matches = matches.filter(is_rejected | (pl.int_range(pl.len()).over("row") < CANDIDATES))
+    by_row, equal_rows = matches.partition_by("row", as_dict=True), found.equal_rows
     blocks = []
     for row, own in zip(rows, _texts(found.left.table, found.left.columns, rows), strict=True):
-        value = values[row]
-        verdicts = dict(state.lines.filter(left_name=value["name"]).select("right_name", "decision").rows())
-        theirs = matches.filter(row=row).with_columns(verdict=pl.col("name").replace_strict(verdicts, default=None))
-        is_rejected = pl.col("verdict").cast(pl.String).eq_missing("different")
-        theirs = pl.concat([theirs.filter(~is_rejected).head(CANDIDATES), theirs.filter(is_rejected)])
-        candidates = _candidates(found.right.table, shown_columns(found), own, theirs, has_match=value[MATCH] != "none")
-        kind = "accepted" if state.best[row].to_dicts()[0].get(REVIEWED) else value[MATCH]
+        value, theirs = values[row], by_row.get((row,), matches.clear())
+        candidates = _candidates(found.right.table, columns, own, theirs, has_match=value[MATCH] != "none")
+        kind = "accepted" if state.best.row(row, named=True).get(REVIEWED) else value[MATCH]
         cells = [highlighted(cell, None) for cell in own]
-        blocks.append(Block(row, value["rows"], kind, value["decided"], cells, candidates))
+        equal = equal_rows[candidates[0].row] if candidates else 0
+        blocks.append(Block(row, value["rows"], kind, value["decided"], cells, candidates, equal))
     return blocks
 
 
@@ -79,7 +86,7 @@ def matches_in(index: Index, typed: list[str]) -> tuple[list[str], list[Candidat
     table = pl.DataFrame([typed], [each.column for each in index.comparison.columns], orient="row")
     columns = _columns([each.reference_name for each in index.comparison.columns], index.table.columns)
     matches = _search(index, table, None, index.notation)
-    return columns, _candidates(index.table, columns, typed, matches, has_match=False)
+    return columns, _candidates(index.table, columns, [], matches, has_match=False)
 
 
 def _columns(compared: list[str], others: list[str]) -> list[str]:
@@ -100,7 +107,7 @@ def _candidates(
             match["reference_row"],
             match[SIMILARITY],
             match[CONFIDENCE],
-            [highlighted(cell, own[at] if at < len(own) else None) for at, cell in enumerate(cells)],
+            [highlighted(*pair) for pair in zip_longest(cells, own if match[SIMILARITY] >= MARKED_FROM else [])],
             has_match and place == 0,
             match.get("verdict"),
         )

@@ -37,6 +37,11 @@ class Found:
         named = pl.DataFrame({"name": self.left.names}).with_row_index("row")
         return named.with_columns(first=pl.first("row").over("name"), rows=pl.len().over("name"))
 
+    @cached_property
+    def equal_rows(self) -> pl.Series:
+        """For each row of the reference, how many have its name."""
+        return pl.DataFrame({"name": self.right.names}).select(pl.len().over("name")).to_series()
+
 
 @dataclass(frozen=True)
 class State:

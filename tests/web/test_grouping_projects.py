@@ -98,6 +98,15 @@ def test_decisions_outlast_a_rerun_and_travel_as_a_file(client, reviewer):
     assert clean(other) == expected
 
 
+def test_imported_corrections_hold_at_any_threshold_and_can_be_overruled(client, reviewer):
+    other = Reviewer(client, "group", source=reviewer.run.table_id, threshold=1)
+    other.send(reviewer.file("corrections.xlsx"), "corrections.xlsx")
+    assert clean(other) == RIGHT[:6]
+    other.decide("drop:0:1")
+    assert clean(other)[:3] == ["Littlehampton", "Littlehamptn", "Littlehampton"]
+    assert "both the same and different" in other.send(b"left,right,decision\nHull,X,same\nHull,X,different").message
+
+
 def test_a_decision_about_a_group_that_has_changed_is_refused(reviewer):
     reviewer.decide("choose:0:1")
     assert "has changed" in reviewer.post("groups/", do="drop:0:2").context["outcome"].message

@@ -172,8 +172,11 @@ def test_a_key_tells_equal_reference_rows_apart(client, tables):
     reviewer.decide("accept:2:1")
     assert reviewer.column("code")[2] == "y"
     reviewer.rerun(reference_key="other")
+    assert "rows of the reference are equal" not in text_of(reviewer.page("matches/"))
     assert "_Reviewed" not in reviewer.download().columns
     assert "had other keys" in text_of(reviewer.page("matches/decisions/"))
+    reviewer.rerun(reference_key="")
+    assert "2 rows of the reference are equal" in text_of(reviewer.page("matches/"))
 
 
 def test_search_narrows_the_review_and_cells_stay_text(client):

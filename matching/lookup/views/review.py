@@ -105,8 +105,10 @@ def _decide(desk: Desk, action: str, numbers: list[int], outcome: Outcome) -> De
         case "accept", [other]:
             return actions.accept(desk, state, row, other)
         case "reject", [_, *_]:
-            outcome.in_view = [row]  # The next best moves up, and should not pass unseen.
-            return actions.reject(desk, state, row, others)
+            decision = actions.reject(desk, state, row, others)
+            if current(desk.run).best[MATCH][row] != "none":
+                outcome.in_view = [row]  # The next best has moved up, and should not pass unseen.
+            return decision
         case "clear", []:
             outcome.in_view = [row]
             return actions.clear(desk, state, row)
