@@ -41,6 +41,7 @@ def changes(old: Document, new: Document) -> list[str]:
             ]
         found += _of_parts(key[:-1], before[key], after[key], "name")
     found += _of_list("must-agree domain", before["must_agree"], after["must_agree"])
+    found += differences({"clusters": old.clusters}, {"clusters": new.clusters})
     return [f"{change[0].upper()}{change[1:]}." for change in found]
 
 
@@ -54,7 +55,7 @@ def differences(old: Data, new: Data) -> Iterator[str]:
         elif key == "rules":
             yield from _of_parts("rule", was, now, "name")
         elif key == "elements":
-            yield from _of_parts("element", was, now, "domain")
+            yield from _of_parts("element", _told_apart(was), _told_apart(now), "domain")
         elif key in ("conditions", "if", "then"):
             yield f"{key} changed from “{in_words(was)}” to “{in_words(now)}”"
         else:
@@ -105,6 +106,15 @@ def _plain(document: Document) -> dict[str, Any]:
     # Whether a correct value also leads synonyms is no change to the value.
     domains = [defaults | domain for domain in data["domains"]]
     return data | {"domains": [each | {"values": [*each["values"], *each["synonyms"]]} for each in domains]}
+
+
+def _told_apart(elements: list[Data]) -> list[Data]:
+    """A rule may compare one domain in several ways."""
+    named = [element["domain"] for element in elements]
+    return [
+        {**element, "domain": f"{name} by {element['comparer']}"} if name in named[:place] else element
+        for place, (name, element) in enumerate(zip(named, elements, strict=True))
+    ]
 
 
 def _renamed(old: list[Data], new: list[Data]) -> list[tuple[Data, Data]]:
@@ -171,4 +181,6 @@ def _shown(value: object) -> str:
             return f"{value:g}"
         case list():
             return _some(value)
+        case dict():
+            return "(" + ", ".join(f"{key}: {_shown(each)}" for key, each in value.items()) + ")"
     return f"'{value}'"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -34,9 +34,12 @@ Test = Literal[
     "matches-regex", "not-matches-regex",
 ]  # fmt: skip
 Match = Literal["similar", "exact", "prerequisite"]
-Comparer = Literal["words", "edit-distance", "jaro-winkler", "sounds-alike"]
-IfMissing = Literal["neutral", "mismatch", "match"]
+Comparer = Literal["words", "edit-distance", "jaro-winkler", "sounds-alike", "rare-fragments"]
+IfMissing = Literal["neutral", "mismatch", "match", "unknown"]
+ClusterMode = Literal["bounded", "chained", "overlapping"]
+Percent = Annotated[float, Field(ge=0, le=100)]
 
+MOST_LEVELS = 12
 _STORED = "stored"
 
 
@@ -161,6 +164,30 @@ class Element(Part):
     comparer: Comparer = "words"
     tolerance: str | None = None
     if_missing: IfMissing = "neutral"
+    levels: dict[Percent, Percent] = {}  # What each similarity scores. Those between lie on straight lines.
+    rarity: bool = False  # What it scores above 50 shrinks as the values get commoner in the table.
+
+    @field_serializer("levels")
+    def _levels_are_keyed_by_text(self, levels: dict[float, float]) -> dict[str, float]:
+        """As JSON keeps them, so that stored and typed levels compare equal."""
+        return {f"{similarity:g}": score for similarity, score in sorted(levels.items())}
+
+    def scale(self) -> list[tuple[float, float]]:
+        """The levels in order, from a similarity of 0 to one of 100."""
+        return sorted(({0.0: 0.0, 100.0: 100.0} | self.levels).items())
+
+    @model_validator(mode="after")
+    def _levels_rise(self) -> Self:
+        scores = [score for _, score in self.scale()]
+        if self.match == "prerequisite" and (self.levels or self.rarity):
+            raise ValueError("a prerequisite has no score, so it takes neither levels nor rarity")
+        if len(scores) > MOST_LEVELS:
+            raise ValueError(f"it has more than {MOST_LEVELS} levels, counting those for 0 and 100")
+        if scores != sorted(scores):
+            raise ValueError("its levels must not score a higher similarity lower")
+        if scores[-1] < 50:
+            raise ValueError("its levels must score equal values at 50 or more")
+        return self
 
     @model_validator(mode="after")
     def _options_fit_the_match(self) -> Self:
@@ -184,7 +211,9 @@ class Rule(Part):
 
     @model_validator(mode="after")
     def _weights_total_100(self) -> Self:
-        _refuse_repeats((element.domain for element in self.elements), "it uses the domain '{}' twice")
+        for comparer in get_args(Comparer):
+            alike = (element.domain for element in self.elements if element.comparer == comparer)
+            _refuse_repeats(alike, "it uses the domain '{}' twice")
         total = round(sum(element.weight or 0 for element in self.elements), 6)
         if total != 100:
             raise ValueError(f"the weights total {total:g}; they must total 100")
@@ -198,6 +227,7 @@ class Document(Part):
     composites: list[Composite] = []
     rules: list[Rule] = []
     must_agree: list[Name] = []
+    clusters: ClusterMode = "bounded"  # Unless a run chooses otherwise.
 
     def domain(self, name: str) -> Domain | None:
         return next((domain for domain in self.domains if domain.name == name), None)
@@ -280,8 +310,10 @@ def _linked(domain: Domain, source: Domain | None) -> Domain:
 
 def _check_options_fit_type(element: Element, domain: Domain | None) -> None:
     kind = domain.type if domain else "text"
-    if element.comparer != "words" and kind != "text":
-        raise ValueError("only text takes a comparer")
+    if element.comparer not in ("words", "edit-distance") and kind != "text":
+        raise ValueError("only text takes a comparer other than edit-distance")
+    if element.comparer != "words" and element.tolerance is not None:
+        raise ValueError("it takes a comparer or a tolerance, not both")
     if element.tolerance is not None:
         if kind == "text":
             raise ValueError("only numbers and dates take a tolerance; set the domain's type")

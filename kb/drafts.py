@@ -66,6 +66,8 @@ def replace_draft(kb: KnowledgeBase, document: Document, seen: str | None = None
             store(Rule(knowledge_base=kb), rule.model_dump())
         for fields in (kb.domains, kb.composites):
             fields.filter(name__in=document.must_agree).update(must_agree=True)
+        kb.clusters = document.clusters
+        kb.save(update_fields=["clusters"])
     return kb
 
 

@@ -15,6 +15,7 @@ from kb.document import Document, check
 class KnowledgeBase(Shared):
     name = models.CharField(max_length=200)
     edited = models.DateTimeField(default=timezone.now)
+    clusters = models.CharField(max_length=20, default="bounded")
 
     class Meta:
         ordering = [Lower("name")]
@@ -161,11 +162,13 @@ class Element(Guarded):
         EDIT_DISTANCE = "edit-distance", "Edit distance"
         JARO_WINKLER = "jaro-winkler", "Jaro-Winkler"
         SOUNDS_ALIKE = "sounds-alike", "Sounds alike"
+        RARE_FRAGMENTS = "rare-fragments", "Rare fragments (long text)"
 
     class IfMissing(models.TextChoices):
         NEUTRAL = "neutral", "Counts neither way"
         MISMATCH = "mismatch", "Counts as a mismatch"
         MATCH = "match", "Matches another blank"
+        UNKNOWN = "unknown", "Always scores 50"
 
     rule = models.ForeignKey(Rule, models.CASCADE, related_name="elements")
     domain = models.ForeignKey(Domain, models.RESTRICT, null=True, related_name="elements")
@@ -175,6 +178,8 @@ class Element(Guarded):
     comparer = models.CharField(max_length=20, choices=Comparer, default=Comparer.WORDS)
     tolerance = models.TextField(blank=True)
     if_missing = models.CharField(max_length=20, choices=IfMissing, default=IfMissing.NEUTRAL)
+    levels = models.JSONField(default=dict)
+    rarity = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["pk"]

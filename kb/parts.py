@@ -24,6 +24,7 @@ def draft_data(kb: KnowledgeBase) -> Data:
         "composites": [part_data(composite) for composite in composites],
         "rules": [part_data(rule) for rule in rules],
         "must_agree": [part.name for parts in (domains, composites) for part in parts if part.must_agree],
+        "clusters": kb.clusters,
     }
 
 
@@ -80,6 +81,7 @@ def _with_domains(rules: list[Data], domains: Mapping[Any, Any]) -> list[Data]:
 
 def _element_data(element: Element) -> Data:
     options = {key: getattr(element, key) for key in document.Element.model_fields}
+    options["levels"] = dict(sorted(element.levels.items(), key=lambda level: float(level[0])))
     return options | {"domain": str(element.domain or element.composite), "tolerance": element.tolerance or None}
 
 

@@ -19,6 +19,22 @@ class PlainNumber(forms.NumberInput):
         return None if value in (None, "") else str(value).removesuffix(".0")
 
 
+class LevelsField(forms.CharField):
+    """Typed as `0: 30, 80: 55, 100: 100`."""
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return ", ".join(f"{similarity}: {score:g}" for similarity, score in value.items())
+
+    def clean(self, value: Any) -> dict[str, float]:
+        levels = [level.split(":") for level in super().clean(value).split(",") if level.strip()]
+        try:
+            return {f"{float(similarity):g}": float(score) for similarity, score in levels}
+        except ValueError:
+            raise forms.ValidationError("Write each as similarity: score, such as 0: 30, 80: 55, 100: 100.") from None
+
+
 class ElementForm(forms.Form):
     domain = forms.ChoiceField()  # Its choices are the knowledge base's.
     match = forms.ChoiceField(choices=Element.Match.choices, initial=Element.Match.SIMILAR)
@@ -26,6 +42,8 @@ class ElementForm(forms.Form):
     comparer = forms.ChoiceField(label="Compare by", choices=Element.Comparer.choices, required=False)
     tolerance = forms.CharField(required=False)
     if_missing = forms.ChoiceField(label="A missing value", choices=Element.IfMissing.choices, required=False)
+    levels = LevelsField(required=False, widget=forms.TextInput({"placeholder": "Optional. 0: 30, 80: 55, 100: 100"}))
+    rarity = forms.BooleanField(label="Common values count less", required=False)
 
     def __init__(self, *, types: dict[str, str], **options: Any) -> None:
         super().__init__(**options)
@@ -37,9 +55,10 @@ class ElementForm(forms.Form):
         typed = self.cleaned_data
         keys = ["domain", "match"]
         if typed["match"] != Element.Match.PREREQUISITE:
-            keys += ["weight", "if_missing"]
+            keys += ["weight", "if_missing", "levels", "rarity"]
         if typed["match"] == Element.Match.SIMILAR:
-            keys.append("comparer" if self.types[typed["domain"]] == "text" else "tolerance")
+            by_letters = self.types[typed["domain"]] == "text" or typed["comparer"] == Element.Comparer.EDIT_DISTANCE
+            keys.append("comparer" if by_letters else "tolerance")
         return _DEFAULTS | {key: typed[key] for key in keys if typed[key] not in ("", None)}
 
 

@@ -1,15 +1,14 @@
 """The one clusterer. Units are taken best connected first; each becomes a pivot or joins its best match."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from kb.document import ClusterMode
 from matching.engine.admission import NONE, Clusters, Limits, Scorer, cuts_off, is_allowed, would_bridge
 from matching.engine.graph import Graph
 from matching.engine.offers import ANY_DEPTH, EITHER, FREE, SMALL_FAMILY, best_match, list_matches, unpack
 from tabular.kernels import Flags, Ints, Longs, inlined, inner, kernel, wide
-
-ClusterMode = Literal["bounded", "chained", "overlapping"]
 
 
 class Job(NamedTuple):

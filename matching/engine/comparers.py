@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from matching.engine.edits import edit_distance, jaro_winkler
+from matching.engine.fragments import fragment_similarity
 from matching.engine.marks import OPAQUE, lengths_and_shared, may_abbreviate
-from matching.engine.rules import DATE_SLIP, EDITS, JARO, MONTHS, PERCENT, SOUND, WORDS
+from matching.engine.rarity import Shares
+from matching.engine.rules import DATE_SLIP, EDITS, FLOOR, FRAGMENTS, JARO, MONTHS, NEUTRAL, PERCENT, SOUND, WORDS
 from matching.engine.similarity import UNEQUAL, Scratch, ceiling, comes_first, similarity
 from matching.engine.texts import Texts, span
-from tabular.kernels import Bits, Floats, Ints, inlined, inner
+from tabular.kernels import Bits, Bytes, Floats, Ints, inlined, inner
 
-FLOOR = 60  # A similarity below this counts as 0.
 ODD_WORD = 0.7
 SLIP = 75
 SOUNDS_ALIKE = 90
@@ -25,11 +26,14 @@ class Values(NamedTuple):
     marks: Bits  # [row, field]
     texts: Texts
     numbers: Floats  # NaN for text
+    rarity: Shares  # Of each value, if any element asks for it.
+    fragments: Bytes  # [table, bucket]: the weights of runs of letters
+    fragment_table: Ints  # For each field that is compared by fragments.
 
 
 @inlined
 def element_score(values: Values, element: Any, a_row: int, b_row: int, needed: float, scratch: Scratch) -> float:
-    """From 0 to 100, for rows that both have a value. A score below `needed` may come back as 0."""
+    """The similarity, from 0 to 100, of rows that both have a value. One below `needed` may come back as 0."""
     a, b = values.ids[a_row, element.field], values.ids[b_row, element.field]
     comparison = element.comparison
     if a == b:
@@ -44,9 +48,27 @@ def element_score(values: Values, element: Any, a_row: int, b_row: int, needed: 
     if comparison <= WORDS:
         score = similarity(values.texts, a, b, max(needed, FLOOR) / 100, scratch)
         score = min(score, _by_word_count(values.texts, a, b, scratch)) if score else 0.0
+    elif comparison == FRAGMENTS:
+        weights = values.fragments[values.fragment_table[element.field]]
+        score = min(fragment_similarity(values.texts, weights, a, b, scratch.bits), UNEQUAL)
     else:
         score = _by_letters(values.texts, a, b, comparison, scratch.bits)
-    return 100 * score if 100 * score >= FLOOR - EPSILON else 0
+    return 100 * score if 100 * score >= element.floor - EPSILON else 0
+
+
+@inner
+def scaled(values: Values, element: Any, a_row: int, b_row: int, similarity: float) -> float:
+    """What a similarity scores under the element's levels and rarity."""
+    similarities, levels, upper = element.similarities, element.levels, 1
+    while similarities[upper] < min(similarity, 100):
+        upper += 1
+    share = (similarities[upper] - similarity) / (similarities[upper] - similarities[upper - 1])
+    score = levels[upper] - share * (levels[upper] - levels[upper - 1])
+    if element.rarity and score > NEUTRAL:
+        a, b = values.ids[a_row, element.spelling], values.ids[b_row, element.spelling]
+        rarity = min(values.rarity[a], values.rarity[b])
+        score = NEUTRAL + (score - NEUTRAL) * rarity
+    return float(score)
 
 
 @inlined
@@ -58,7 +80,7 @@ def best_possible(comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
     short, long, shared = lengths_and_shared(a, b)
     if comparison <= DATE_SLIP:
         best = hundred if a == b else np.float32(SLIP) if long - shared <= np.float32(1) else zero
-    elif comparison < WORDS:
+    elif comparison < WORDS or comparison == FRAGMENTS:
         best = hundred
     elif comparison == JARO:
         best = np.float32(60) + np.float32(20) * (shared / short + shared / long)

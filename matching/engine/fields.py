@@ -9,21 +9,33 @@ from kb.cross_rules import corrected
 from kb.document import Document
 from kb.standardise import MISSING, Column, from_values, standardise
 from matching.engine.comparers import Values
+from matching.engine.fragments import BUCKETS, fragment_weights
 from matching.engine.mapping import mapped_cells, needed_domains
 from matching.engine.marks import ABSENT, OPAQUE, marks_of
-from matching.engine.rules import Elements, compile_rule
-from matching.engine.texts import pack
+from matching.engine.rarity import Rarities, rarity_of_rows
+from matching.engine.rules import FRAGMENTS, Elements, compile_rule
+from matching.engine.texts import Texts, pack
 from matching.engine.work import Work, slices
 from tabular.distinct import distinct_rows
 from tabular.errors import InputError
-from tabular.kernels import Ints
+from tabular.kernels import Bits, Floats, Ints
 from tabular.options import Notation
 
 
 class Fields:
-    """`domains` holds the standardised column of each domain that the rules need. Rows are numbered by their place."""
+    """`domains` holds the standardised column of each domain that the rules need. Rows are numbered by their place.
 
-    def __init__(self, document: Document, domains: Mapping[str, Column], min_score: float = 0, work: Work = Work()):
+    Where these are only some of a table's rows, `rarities` are theirs in the whole table.
+    """
+
+    def __init__(
+        self,
+        document: Document,
+        domains: Mapping[str, Column],
+        min_score: float = 0,
+        work: Work = Work(),
+        rarities: Rarities | None = None,
+    ):
         self.document = document
         self.domains = domains
         self.columns: list[Column] = []
@@ -33,7 +45,15 @@ class Fields:
         self.must_agree = [self._place(name, False) for name in document.must_agree]
         self.rows = len(self.columns[0].codes)
         self.first_value = np.cumsum([0, *(len(column.texts) for column in self.columns)], dtype=np.int32)
-        self.values = _values(self.columns, self.first_value, work)
+        elements = np.concatenate(self.rules)
+        by_rarity = np.unique(elements["spelling"][elements["rarity"]])
+        by_fragments = np.unique(elements["field"][elements["comparison"] == FRAGMENTS])
+        ids, marks, texts, numbers = _values(self.columns, self.first_value, work)
+        self.rarities = rarities or self._count(texts, by_rarity, by_fragments)
+        rarity = np.empty(len(numbers) + 1 if len(by_rarity) else 0, np.float32)  # The last is for missing values.
+        rarity[ids[:, by_rarity]] = self.rarities.values
+        tables = np.searchsorted(by_fragments, range(len(self.columns))).astype(np.int32)
+        self.values = Values(ids, marks, texts, numbers, rarity, self.rarities.fragments, tables)
 
     def profiles(self, rule: Elements | None = None) -> tuple[Ints, Ints]:
         """Rows that are equal in a rule's fields, or in all, share a profile: each row's, and each one's first row."""
@@ -42,6 +62,15 @@ class Fields:
         if key not in self._profiles:
             self._profiles[key] = distinct_rows([self.columns[field].codes for field in sorted(key)])
         return self._profiles[key]
+
+    def _count(self, texts: Texts, by_rarity: Ints, by_fragments: Ints) -> Rarities:
+        values = np.empty((self.rows, len(by_rarity)), np.float32)
+        fragments = np.empty((len(by_fragments), BUCKETS), np.uint8)
+        for place, field in enumerate(by_rarity):
+            values[:, place] = rarity_of_rows(self.columns[field])
+        for place, field in enumerate(by_fragments):
+            fragments[place] = fragment_weights(texts, int(self.first_value[field]), int(self.first_value[field + 1]))
+        return Rarities(values, fragments)
 
     def _place(self, name: str, by_sound: bool) -> int:
         if (name, by_sound) not in self._places:
@@ -91,7 +120,7 @@ def _sounds(column: Column) -> Column:
     return from_values(Column(column.codes, sounds).values())
 
 
-def _values(columns: list[Column], offsets: Ints, work: Work) -> Values:
+def _values(columns: list[Column], offsets: Ints, work: Work) -> tuple[Ints, Bits, Texts, Floats]:
     texts = pack(pl.concat([column.texts for column in columns]))
     numbers = np.full(offsets[-1], np.nan)
     value_marks = np.full(offsets[-1] + 1, ABSENT)  # The last is for the id of a missing value, -1.
@@ -113,4 +142,4 @@ def _values(columns: list[Column], offsets: Ints, work: Work) -> Values:
 
     work.run(mark, range(len(columns)))
     work.run(fill, slices(len(ids), 1 << 15))
-    return Values(ids, marks, texts, numbers)
+    return ids, marks, texts, numbers

@@ -52,9 +52,12 @@ class Linker:
     def matchable(self) -> Ints:
         """The first row of each profile that matches itself. The others have too little to match anything."""
         profile, firsts = self.fields.profiles(self.rule)
-        # A row's score against itself depends only on which of its values are missing.
-        pattern, examples = distinct_rows([self.fields.columns[field].codes < 0 for field in self.rule["field"]])
-        scores = self.scores(examples, examples)[pattern[firsts]]
+        if self.rule["rarity"].any():
+            scores = self.scores(firsts, firsts)
+        else:
+            # A row's score against itself depends only on which of its values are missing.
+            pattern, examples = distinct_rows([self.fields.columns[field].codes < 0 for field in self.rule["field"]])
+            scores = self.scores(examples, examples)[pattern[firsts]]
         repeated = np.bincount(profile, minlength=len(firsts)) > 1
         self.keep([packed(firsts[repeated], firsts[repeated], scores[repeated])])
         return firsts.compress(scores != FAILS)

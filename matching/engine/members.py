@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from kb.document import ClusterMode
 from matching.engine.admission import NONE, Limits, Scorer, gaps_of
-from matching.engine.clusters import ClusterMode, grow_clusters, new_job
+from matching.engine.clusters import grow_clusters, new_job
 from matching.engine.components import components, grouped, spread
 from matching.engine.contradictions import consistent
 from matching.engine.decisions import Decisions, sides

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 import polars as pl
 
-from matching.engine.clusters import ClusterMode
+from kb.document import ClusterMode
 from tabular.errors import InputError
 from tabular.options import Notation
 

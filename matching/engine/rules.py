@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.document import Document, Element, Rule
+from kb.document import MOST_LEVELS, Document, Element, Rule
 from kb.tolerance import parse_tolerance
 
 PREREQUISITE, EXACT, SOUND, NUMBER_SLIP, DATE_SLIP, AMOUNT, PERCENT, DAYS, MONTHS, WORDS, EDITS, JARO = range(12)
+FRAGMENTS = 12
 NEUTRAL = 50
+FLOOR = 60  # A similarity below this counts as 0.
 
 _ELEMENT = np.dtype(
     [
@@ -23,13 +25,27 @@ _ELEMENT = np.dtype(
         ("one_missing", np.float64),
         ("both_missing", np.float64),  # NaN leaves the element out.
         ("tolerance", np.float64),
+        ("floor", np.float64),
+        ("unalike", np.float64),  # The score for a similarity of 0.
+        ("base", np.float64),  # Any other similarity scores at most base + slope * similarity.
+        ("slope", np.float64),
+        ("is_scaled", np.bool_),  # By levels or rarity.
+        ("rarity", np.bool_),
+        ("similarities", np.float64, MOST_LEVELS),
+        ("levels", np.float64, MOST_LEVELS),
     ],
     align=True,
 )
 Elements = NDArray[Any]
 
-_IF_MISSING = {"neutral": (NEUTRAL, np.nan), "mismatch": (0, 0), "match": (0, 100)}
-_COMPARERS = {"words": WORDS, "edit-distance": EDITS, "jaro-winkler": JARO, "sounds-alike": SOUND}
+_IF_MISSING = {"neutral": (NEUTRAL, np.nan), "mismatch": (0, 0), "match": (0, 100), "unknown": (NEUTRAL, NEUTRAL)}
+_COMPARERS = {
+    "words": WORDS,
+    "edit-distance": EDITS,
+    "jaro-winkler": JARO,
+    "sounds-alike": SOUND,
+    "rare-fragments": FRAGMENTS,
+}
 _TOLERANCES = {"amount": AMOUNT, "percent": PERCENT, "days": DAYS, "months": MONTHS}
 
 
@@ -40,7 +56,7 @@ def compile_rule(rule: Rule, document: Document, field_of: Callable[[str, bool],
         comparison, tolerance = _comparison(element, document)
         fields = field_of(element.domain, comparison == SOUND), field_of(element.domain, False)
         scores = element.weight or 0, max(rule.min_score, floor), *_IF_MISSING[element.if_missing]
-        compiled.append((*fields, comparison, position, *scores, tolerance))
+        compiled.append((*fields, comparison, position, *scores, tolerance, *_scale(element, comparison)))
     elements = np.array(compiled, _ELEMENT)
     return elements[np.lexsort((-elements["weight"], elements["comparison"]))]
 
@@ -51,11 +67,22 @@ def with_minimum(rule: Elements, minimum: float) -> Elements:
     return changed
 
 
+def _scale(element: Element, comparison: int) -> tuple[Any, ...]:
+    # Long texts that share half of their fragments have much in common, so levels may count what the floor would not.
+    floor = 0 if comparison == FRAGMENTS and element.levels else FLOOR
+    similarities, levels = np.array(element.scale()).T
+    bends = np.array([floor, *similarities[(similarities > floor) & (similarities < 100)]])
+    slope = ((levels[-1] - np.interp(bends, similarities, levels)) / (100 - bends)).min()
+    padded = (np.pad(each, (0, MOST_LEVELS - len(each)), "edge") for each in (similarities, levels))
+    is_scaled = bool(element.levels or element.rarity)
+    return floor, levels[0], levels[-1] - 100 * slope, slope, is_scaled, element.rarity, *padded
+
+
 def _comparison(element: Element, document: Document) -> tuple[int, float]:
     domain = document.domain(element.domain)
     if element.match != "similar":
         return (EXACT if element.match == "exact" else PREREQUISITE), 0
-    if not domain or domain.type == "text":
+    if not domain or domain.type == "text" or element.comparer != "words":
         return _COMPARERS[element.comparer], 0
     if element.tolerance is None:
         return (DATE_SLIP if domain.type == "date" else NUMBER_SLIP), 0

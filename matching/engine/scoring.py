@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from matching.engine.comparers import EPSILON, Values, best_possible, element_score
+from matching.engine.comparers import EPSILON, Values, best_possible, element_score, scaled
 from matching.engine.marks import ABSENT
-from matching.engine.rules import NEUTRAL, PREREQUISITE, Elements
+from matching.engine.rules import PREREQUISITE, Elements
 from matching.engine.similarity import Scratch
 from tabular.kernels import Floats, Ints, inlined, inner, kernel, prefetch, wide
 
@@ -20,14 +20,20 @@ HOPELESS = np.float32(-1e6)
 BATCH = 32
 SKETCH_ERROR = 0.5  # Hopeful margins are summed in 32 bits.
 
-Terms = tuple[np.float32, np.float32, np.float32, np.float32]  # An element's numbers, read once for many pairs.
+Terms = tuple[np.float32, ...]  # An element's numbers, read once for many pairs.
 
 
 @inlined
 def terms_of(element: Any) -> Terms:
-    minimum = np.float32(element.minimum)
-    both_missing = minimum if np.isnan(element.both_missing) else np.float32(element.both_missing)
-    return np.float32(element.weight), minimum, np.float32(element.one_missing), both_missing
+    """What it adds to a margin with one value missing, with both, with unalike values, and by their similarity."""
+    weight, minimum = element.weight, element.minimum
+    return (
+        np.float32(weight * (element.one_missing - minimum)),
+        np.float32(0 if np.isnan(element.both_missing) else weight * (element.both_missing - minimum)),
+        np.float32(weight * (element.unalike - minimum)),
+        np.float32(weight * (element.base - minimum)),
+        np.float32(weight * element.slope),
+    )
 
 
 @inlined
@@ -35,9 +41,10 @@ def hopeful_margin(terms: Terms, comparison: int, a: np.uint64, b: np.uint64) ->
     """The most that an element can add to the margin of a pair with these marks."""
     if comparison == PREREQUISITE:
         return np.float32(0) if (a == b) & (a != ABSENT) else HOPELESS
-    weight, minimum, one_missing, both_missing = terms
+    one_missing, both_missing, unalike, base, slope = terms
     best, missing = best_possible(comparison, a, b), both_missing if a == b else one_missing
-    return weight * ((missing if min(a, b) == ABSENT else best) - minimum)
+    present = base + slope * best if best > np.float32(0) else unalike
+    return missing if min(a, b) == ABSENT else present
 
 
 @inner
@@ -55,7 +62,7 @@ def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch)
             return FAILS
         a_mark, b_mark = values.marks[a, element.field], values.marks[b, element.field]
         if min(a_mark, b_mark) == ABSENT:
-            unknown += element.weight if element.one_missing == NEUTRAL else 0
+            unknown += element.weight if np.isnan(element.both_missing) else 0
             score = element.both_missing if a_mark == b_mark else element.one_missing
         elif element.comparison == PREREQUISITE:
             if values.ids[a, element.field] != values.ids[b, element.field]:
@@ -65,9 +72,11 @@ def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch)
             hope -= hopeful_margin(terms_of(element), element.comparison, a_mark, b_mark)
             score = 0.0
             if best_possible(element.comparison, a_mark, b_mark) > 0:
-                score = element_score(values, element, a, b, element.minimum - hope / element.weight, scratch)
-            hope += element.weight * (score - element.minimum)
+                needed = (element.minimum - hope / element.weight - element.base) / max(element.slope, EPSILON)
+                score = element_score(values, element, a, b, needed, scratch)
             has_evidence |= score > 0
+            score = scaled(values, element, a, b, score) if element.is_scaled else score
+            hope += element.weight * (score - element.minimum)
         if not np.isnan(score):
             earned, counted = earned + element.weight * score, counted + element.weight
     passes = has_evidence and unknown < 50 - EPSILON and earned >= (rule[0].minimum - EPSILON) * counted
@@ -119,5 +128,20 @@ def element_scores(values: Values, rule: Elements, a: int, b: int, scratch: Scra
         elif missing:
             scores[element.position] = element.one_missing if missing == 1 else element.both_missing
         else:
-            scores[element.position] = element_score(values, element, a, b, 0.0, scratch)
+            score = element_score(values, element, a, b, 0.0, scratch)
+            scores[element.position] = scaled(values, element, a, b, score) if element.is_scaled else score
     return scores
+
+
+@kernel
+def similarities(values: Values, rule: Elements, left: Ints, right: Ints, scratch: Scratch) -> Floats:
+    """[pair, element in the rule's own order], before levels and rarity. NaN where a value is missing."""
+    found = np.full((len(left), len(rule)), np.nan)
+    for pair in range(len(left)):
+        a, b = wide(left[pair]), wide(right[pair])
+        for element in rule:
+            a_mark, b_mark = values.marks[a, element.field], values.marks[b, element.field]
+            if min(a_mark, b_mark) != ABSENT:
+                possible = best_possible(element.comparison, a_mark, b_mark) > 0
+                found[pair, element.position] = element_score(values, element, a, b, 0.0, scratch) if possible else 0
+    return found

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from matching.engine.rules import DATE_SLIP, EDITS, EXACT, NUMBER_SLIP, SOUND, WORDS, Elements
+from matching.engine.rules import DATE_SLIP, EDITS, EXACT, FRAGMENTS, NUMBER_SLIP, SOUND, WORDS, Elements
 from matching.engine.scoring import SKETCH_ERROR, hopeful_margin, terms_of
 from tabular.kernels import Bits, Ints, Longs, inlined, inner, kernel, prefetch, wide
 
@@ -61,6 +61,8 @@ def _add_hopes(tile: Bits, rule: Elements, first: int, begins: Ints, ends: Ints,
             _add_margins(element, DATE_SLIP, marks, first, begins, ends, hopes)
         elif element.comparison in (EXACT, SOUND):
             _add_margins(element, EXACT, marks, first, begins, ends, hopes)
+        elif element.comparison == FRAGMENTS:
+            _add_margins(element, FRAGMENTS, marks, first, begins, ends, hopes)
         else:
             _add_margins(element, element.comparison, marks, first, begins, ends, hopes)
 

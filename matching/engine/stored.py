@@ -19,6 +19,7 @@ from matching.engine.keys import inverse
 from matching.engine.links import Links, best_rules
 from matching.engine.match import Matching, row_numbers
 from matching.engine.members import Rows, cluster
+from matching.engine.rarity import Rarities
 from matching.engine.two_tables import Linking
 from matching.engine.work import Work
 from tabular.kernels import Ints
@@ -47,6 +48,7 @@ def save(matching: Matching, folder: Path) -> None:
     }
     for name, table in tables.items():
         table.write_parquet(folder / f"{name}.parquet", compression="lz4", row_group_size=ROW_GROUP_ROWS)
+    fields.rarities.save(folder)
     settings: dict[str, object] = {
         "domains": list(fields.domains),
         "min_score": options.min_score,
@@ -122,7 +124,7 @@ class StoredRun:
             name: from_values(values[f"text {position}"], values.get_column(f"number {position}", default=None))
             for position, name in enumerate(self._settings["domains"])
         }
-        return Fields(self.document, domains, self._settings["min_score"])
+        return Fields(self.document, domains, self._settings["min_score"], rarities=Rarities.load(self.folder, ranks))
 
     def _scan(self, name: str) -> pl.LazyFrame:
         return pl.scan_parquet(self.folder / f"{name}.parquet", glob=False)

@@ -54,6 +54,7 @@ class MatchForm(forms.Form):
         choices=PAIRINGS, initial="many-to-many", required=False, widget=forms.RadioSelect, label="A cluster may hold"
     )
     clusters = forms.ChoiceField(choices=CLUSTER_MODES, initial="bounded", widget=forms.RadioSelect)
+    usual_clusters = forms.CharField(required=False, widget=forms.HiddenInput)
     min_score = forms.FloatField(
         required=False,
         min_value=50,
@@ -75,6 +76,10 @@ class MatchForm(forms.Form):
         self.has_draft = bool(self.kb and self.kb.latest_version and drafts.has_unpublished_changes(self.kb))
         self.document = _document(self.kb, draft=bool(values.get("publish"))) if self.kb else None
         self.mapped = _mappable(self.document) if self.document else []
+        # The choice of clusters follows the knowledge base until the user makes another.
+        self.initial["usual_clusters"] = self.document.clusters if self.document else "bounded"
+        if values.get("clusters") == values.get("usual_clusters") or "clusters" not in values:
+            self.initial["clusters"] = self.initial["usual_clusters"]
         if table := self.chosen_table:
             self.initial["name"] = values.get("name") or table.name.removesuffix(Path(table.file_name).suffix)
         for side, table in self.tables.items():

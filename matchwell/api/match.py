@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from kb.document import ClusterMode
 from matching.engine.audit import audit as audit_run
-from matching.engine.clusters import ClusterMode
 from matching.engine.entities import assign_entities
 from matching.engine.identities import row_keys
 from matching.engine.match import match_table
@@ -52,7 +52,7 @@ def match(
     key: str | None = None,
     mapping: Mapping[str, str] | None = None,
     min_score: float | None = None,
-    clusters: ClusterMode = "bounded",
+    clusters: ClusterMode | None = None,
     exhaustive: bool = False,
     audit: bool = False,
     previous: Target | MatchResult | None = None,
@@ -88,7 +88,7 @@ def match(
     work.part(0, 0.05, "Reading")
     table, options = (
         read_table(source, reading),
-        MatchOptions(key, mapping or {}, min_score or 0, clusters, exhaustive, notation),
+        MatchOptions(key, mapping or {}, min_score or 0, clusters or document.clusters, exhaustive, notation),
     )
     if against is not None:
         other = read_table(against, against_reading)

@@ -30,8 +30,9 @@ def match(
     ] = None,
     min_score: Annotated[float | None, typer.Option(metavar="N", help="Raise every rule's minimum to this.")] = None,
     clusters: Annotated[
-        Literal["bounded", "chained", "overlapping"], typer.Option(help="How matching pairs become clusters.")
-    ] = "bounded",
+        Literal["bounded", "chained", "overlapping"] | None,
+        typer.Option(help="How matching pairs become clusters: bounded, unless the knowledge base says."),
+    ] = None,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Compare every pair of rows.")] = False,
     audit: Annotated[bool, typer.Option("--audit", help="Measure the share of passing pairs that were found.")] = False,
     previous: Annotated[

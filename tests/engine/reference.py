@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kb.document import check
-from matching.engine.scoring import element_scores
+from matching.engine.scoring import similarities
 from matching.engine.similarity import new_scratch
 from tests.engine.helpers import element, knowledge, rule
 
@@ -40,10 +40,20 @@ def random_element(rng, domain, weight):
     if rng.random() < 0.25:
         return element(domain, weight, "exact", **options)
     if domain not in TYPES:
-        options["comparer"] = rng.choice(["words", "words", "edit-distance", "jaro-winkler", "sounds-alike"])
+        options["comparer"] = rng.choice(
+            ["words", "words", "edit-distance", "jaro-winkler", "sounds-alike", "rare-fragments"]
+        )
     elif rng.random() < 0.5:
         options["tolerance"] = rng.choice(["1", "10%"] if domain == "code" else ["1 day", "1 year"])
     return element(domain, weight, **options)
+
+
+def with_levels(rng, part):
+    """The element as a suggested rule might have it."""
+    scores = sorted([rng.randrange(50), *(rng.randrange(30, 101) for _ in range(3)), rng.randrange(70, 101)])
+    levels = dict(zip([0, rng.randrange(1, 70), 80, 99, 100], scores, strict=True))
+    comparer = {"comparer": "rare-fragments"} if part.get("comparer") == "words" and rng.random() < 0.5 else {}
+    return part | comparer | {"levels": levels, "rarity": rng.random() < 0.4, "if_missing": "unknown"}
 
 
 def random_document(rng, must_agree=()):
@@ -53,7 +63,10 @@ def random_document(rng, must_agree=()):
         cuts = [0, *sorted(rng.sample(range(5, 100, 5), len(weighted) - 1)), 100]
         elements = [random_element(rng, domain, cuts[at + 1] - cuts[at]) for at, domain in enumerate(weighted)]
         elements += [element(spare, match="prerequisite")] if rng.random() < 0.3 else []
-        rules.append(rule(*elements, name=f"Rule {number}", min_score=rng.choice([50, 65, 75, 80, 90, 100])))
+        minimum, extras = rng.choice([50, 65, 75, 80, 90, 100]), random.Random(str(elements))
+        if minimum <= 65:
+            elements = [with_levels(extras, e) if "weight" in e and extras.random() < 0.6 else e for e in elements]
+        rules.append(rule(*elements, name=f"Rule {number}", min_score=minimum))
     return check(knowledge(*rules, must_agree=must_agree, **TYPES))
 
 
@@ -63,21 +76,28 @@ def random_case(seed, rows=30, must_agree=()):
 
 
 def rule_score(fields, position, a, b, scratch):
-    """None where the pair fails. Only each element's own score comes from the engine."""
+    """None where the pair fails. Only each element's own similarity comes from the engine."""
     written = fields.document.rules[position]
     earned = counted = unknown = evidence = 0
-    for part, score in zip(
-        written.elements, element_scores(fields.values, fields.rules[position], a, b, scratch), strict=True
-    ):
-        present = int((fields.domains[part.domain].codes[[a, b]] >= 0).sum())
+    alike = similarities(fields.values, fields.rules[position], *np.array([[a], [b]], np.int32), scratch)[0]
+    for part, score in zip(written.elements, alike, strict=True):
+        codes = fields.domains[part.domain].codes
+        present = int((codes[[a, b]] >= 0).sum())
         if part.match == "prerequisite":
             if present < 2 or score < 100:
                 return None
             continue
         if present < 2:
-            score = {"neutral": (np.nan, 50), "mismatch": (0, 0), "match": (100, 0)}[part.if_missing][present]
+            score = {"neutral": (np.nan, 50), "mismatch": (0, 0), "match": (100, 0), "unknown": (50, 50)}[
+                part.if_missing
+            ][present]
             unknown += part.weight * (part.if_missing == "neutral")
         evidence += present == 2 and score > 0
+        if present == 2 and part.levels:
+            score = np.interp(score, *zip(*part.scale(), strict=True))
+        if present == 2 and part.rarity and score > 50:
+            commoner = max((codes == codes[row]).sum() for row in (a, b))
+            score = 50 + (score - 50) * float(np.float32(1 - np.log(max(commoner - 1, 1)) / np.log(len(codes))))
         if not np.isnan(score):
             earned, counted = earned + part.weight * score, counted + part.weight
     passes = evidence and unknown < 50 and round(earned / counted, 8) >= written.min_score

@@ -9,13 +9,16 @@ const total = () => Number(weights().reduce((sum, weight) => sum + Number(weight
 function showOptions(row) {
   const match = control(row, "match").value;
   const type = types[control(row, "domain").value];
+  const byDigits = control(row, "comparer").value === "edit-distance";
   const shown = {
     weight: match !== "prerequisite",
     if_missing: match !== "prerequisite",
-    comparer: match === "similar" && type === "text",
-    tolerance: match === "similar" && type !== "text",
+    levels: match !== "prerequisite",
+    rarity: match !== "prerequisite",
+    comparer: match === "similar" && (type === "text" || byDigits),
+    tolerance: match === "similar" && type !== "text" && !byDigits,
   };
-  for (const name in shown) control(row, name).parentElement.hidden = !shown[name];
+  for (const name in shown) control(row, name).closest("[data-field]").hidden = !shown[name];
   control(row, "tolerance").placeholder = type === "date" ? "3 days, 1 year" : "5, 10%";
 }
 

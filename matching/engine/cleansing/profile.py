@@ -65,6 +65,6 @@ def _placeholders(counts: pl.DataFrame) -> list[Count]:
     plain = words(common["value"])
     is_stock = plain.str.contains(f"^({_STOCK})$") | plain.str.replace_all(" ", "").str.contains(f"^({_STOCK_DIGITS})$")
     usual = counts["rows"].slice(SHOWN)
-    mostly_unique = len(usual) > 0 and usual.sum() <= 2 * len(usual)
+    mostly_unique = len(usual) > 0 and usual.sum() <= 2 * len(usual) and 2 * usual.sum() > counts["rows"].sum()
     stands_out = common["rows"] >= (10 * usual[0] if mostly_unique else float("inf"))
     return [Count(*row) for row in common.filter((is_stock | stands_out) & (plain != "")).rows()]
