@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from matchwell.api.lookup import lookup as lookup
     from matchwell.api.lookup import lookup_index as lookup_index
     from matchwell.api.match import match as match
+    from matchwell.api.suggest import suggest as suggest
     from tabular.errors import InputError as InputError
     from tabular.options import Notation as Notation
     from tabular.options import ReadOptions as ReadOptions
@@ -21,6 +22,7 @@ _HOMES = {
     "lookup_index": "matchwell.api.lookup",
     "group": "matchwell.api.group",
     "cleanse": "matchwell.api.cleanse",
+    "suggest": "matchwell.api.suggest",
     "InputError": "tabular.errors",
     "Notation": "tabular.options",
     "ReadOptions": "tabular.options",
