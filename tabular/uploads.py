@@ -2,11 +2,12 @@
 
 import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
 import polars as pl
@@ -51,6 +52,16 @@ def store(
         if upload.problem and not keep_unreadable:
             raise InputError(f"{file_name}: {upload.problem}")
     return upload
+
+
+def read_sent(file: "File[Any]") -> pl.DataFrame:
+    """The table in an uploaded file that is not to be kept."""
+    limits.check_file_size(file.size)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table")
+        with path.open("wb") as copy:
+            copy.writelines(file.chunks())
+        return read_file(path).frame
 
 
 def store_frame(name: str, frame: pl.DataFrame, notation: Notation = Notation()) -> Upload:

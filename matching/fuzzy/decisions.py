@@ -1,12 +1,9 @@
 """The log of decisions, and the decisions as a file: out, and in again."""
 
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 import polars as pl
 from django.core.exceptions import BadRequest
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
@@ -17,10 +14,9 @@ from matching.fuzzy.reviewing import act, quoted, respond
 from matching.kinds import Download
 from matching.match.views.acting import Outcome
 from matching.models import Decision, Run
-from tabular import limits
 from tabular.columns import find_column
 from tabular.errors import InputError
-from tabular.read import read_file
+from tabular.uploads import read_sent
 from tabular.values import as_text
 
 
@@ -32,7 +28,7 @@ def page(request: HttpRequest, run: Run, settle: Callable[[Run], object], *, rep
             raise BadRequest
         if not (file := request.FILES.get("file")):
             raise InputError("Choose a file to import.")
-        lines = _read(file)
+        lines = _lines(read_sent(file))
         description = f"Imported {len(lines):,} decision{pluralize(len(lines))} from {quoted(file.name or '')}"
         return desk.record(description, lines, desk.lines.join(lines, on=PAIR, how="semi") if replace else NO_LINES)
 
@@ -50,13 +46,7 @@ def download(run: Run) -> Download:
     return Download("Decisions", description, lambda: lines_at(run, revision_of(run)))
 
 
-def _read(file: "UploadedFile[bytes]") -> pl.DataFrame:
-    limits.check_file_size(file.size or 0)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "decisions")
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
-        table = read_file(path).frame
+def _lines(table: pl.DataFrame) -> pl.DataFrame:
     lines = read_lines(table)
     if lines.is_empty():
         raise InputError("The file has no decisions in it.")

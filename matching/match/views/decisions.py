@@ -1,12 +1,7 @@
 """The project's log of decisions, and importing into it."""
 
-import tempfile
-from pathlib import Path, PureWindowsPath
-
-import polars as pl
 from django import forms
 from django.contrib import messages
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -17,7 +12,7 @@ from matching.review.desk import deciding
 from matching.review.exchange import take_in
 from matching.views.runs import finished_run
 from tabular.errors import InputError
-from tabular.read import read_table
+from tabular.uploads import read_sent
 
 
 class ImportForm(forms.Form):
@@ -41,7 +36,7 @@ def import_decisions(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            table = _read(file, run.folder)
+            table = read_sent(file)
             with deciding(run, request.user.get_username()) as desk:
                 decision = take_in(desk, table, file.name)
             messages.success(request, f"{decision}.")
@@ -49,11 +44,3 @@ def import_decisions(request: HttpRequest, pk: int) -> HttpResponse:
         except InputError as error:
             form.add_error("file", str(error))
     return render(request, "matching/match/import.html", {"run": run, "form": form, "cancel_url": back})
-
-
-def _read(file: "UploadedFile[bytes]", within: Path) -> pl.DataFrame:
-    with tempfile.TemporaryDirectory(dir=within) as folder:
-        path = Path(folder, "decisions" + PureWindowsPath(file.name or "").suffix[:10])
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
-        return read_table(path)
