@@ -81,11 +81,11 @@ def blocks_of(run: Run, state: State, rows: list[int]) -> list[Block]:
     return blocks
 
 
-def matches_in(index: Index, typed: list[str]) -> tuple[list[str], list[Candidate]]:
+def matches_in(index: Index, typed: list[str], match_share: float | None = None) -> tuple[list[str], list[Candidate]]:
     """The columns to show, and the reference's best rows for what was typed in the compared columns."""
     table = pl.DataFrame([typed], [each.column for each in index.comparison.columns], orient="row")
     columns = _columns([each.reference_name for each in index.comparison.columns], index.table.columns)
-    matches = _search(index, table, None, index.notation)
+    matches = _search(index, table, match_share, index.notation)
     return columns, _candidates(index.table, columns, [], matches, has_match=False)
 
 

@@ -1,14 +1,14 @@
 """A finished lookup as its pages see it: under the threshold and the decisions as they stand."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
 
 from matching.engine.fuzzy.decisions import Naming, namings
 from matching.engine.fuzzy.index import SIMILARITY, Index, build_index
-from matching.engine.fuzzy.lookup import KINDS, MATCH, Lookup
+from matching.engine.fuzzy.lookup import KINDS, MATCH, REVIEWED, Lookup
 from matching.engine.fuzzy.options import Comparison, Cut
 from matching.engine.fuzzy.review import review
 from matching.fuzzy.log import Revision, lines_at, revision_of
@@ -53,6 +53,13 @@ class State:
     def best(self) -> pl.DataFrame:
         """Each input row's best match, in order."""
         return self.result.kept().filter(pl.col("row").is_first_distinct())
+
+    def undecided(self) -> Lookup:
+        """Without the rows whose match was accepted, which no threshold affects."""
+        matches = self.result.matches
+        if REVIEWED in matches.columns:
+            matches = matches.filter(~pl.col("row").is_in(pl.col("row").filter(REVIEWED).implode()))
+        return replace(self.result, matches=matches)
 
     @cached_property
     def counts(self) -> dict[str, int]:

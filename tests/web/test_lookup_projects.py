@@ -120,11 +120,13 @@ def test_decisions_hold_for_every_row_of_a_value_and_in_later_runs(reviewer):
     earlier = reviewer.client.post(first.get_absolute_url() + "matches/?show=decided", {"do": "clear:2"})
     assert "has newer results" in earlier.context["outcome"].message
     assert len(earlier.context["blocks"]) == 2
+    assert "was not moved" in text_of(reviewer.client.post(first.get_absolute_url(), {"threshold": 1}))
 
 
 def test_undo_brings_back_what_a_decision_replaced(reviewer):
     reviewer.decide("accept:2:2")
     reviewer.decide("accept:2:3")
+    assert "Dock C" not in text_of(reviewer.page())
     reviewer.decide("undo")
     assert reviewer.column("Name_ref")[2] == "Dock B"
     reviewer.decide("reject:2:1:2")

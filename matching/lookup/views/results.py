@@ -21,7 +21,7 @@ def results(request: HttpRequest, run: Run) -> HttpResponse:
             threshold.example(left.shown(pair["row"]), right.shown(pair["reference_row"]), pair[SIMILARITY])
             for pair in side.to_dicts()
         ]
-        for side in state.result.near_cut(threshold.EXAMPLES)
+        for side in state.undecided().near_cut(threshold.EXAMPLES)
     )
     context = {
         "run": run,

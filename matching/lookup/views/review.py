@@ -67,7 +67,7 @@ def candidates(request: HttpRequest, pk: int, row: int) -> HttpResponse:
     typed = request.GET.getlist("value") if len(request.GET.getlist("value")) == len(own) else own
     context = {"run": run, "row": row, "choosing": True, "inputs": zip(found.right.columns, typed, strict=True)}
     try:
-        context["columns"], context["candidates"] = matches_in(index_of(run), typed)
+        context["columns"], context["candidates"] = matches_in(index_of(run), typed, found.result.match_share)
     except InputError as error:
         context["problem"] = str(error)
     part = "matches" if "value" in request.GET else "search"
