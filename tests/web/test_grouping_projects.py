@@ -98,6 +98,15 @@ def test_decisions_outlast_a_rerun_and_travel_as_a_file(client, reviewer):
     assert clean(other) == expected
 
 
+def test_the_function_plays_exported_decisions_as_the_page_did(reviewer, tmp_path):
+    reviewer.decide("drop:0:1")
+    reviewer.decide("merge:1:0")
+    reviewer.decide("type:3", clean="@Lynn")
+    (file := tmp_path / "decisions.csv").write_bytes(reviewer.file(file.name))
+    assert b"'@Lynn" in file.read_bytes()
+    assert_frame_equal(matchwell.group(reviewer.run.table.table(), on="town", decisions=file).rows, reviewer.download())
+
+
 def test_imported_corrections_hold_at_any_threshold_and_can_be_overruled(client, reviewer):
     other = Reviewer(client, "group", source=reviewer.run.table_id, threshold=1)
     other.send(reviewer.file("corrections.xlsx"), "corrections.xlsx")

@@ -79,6 +79,8 @@ def read_lines(decisions: pl.DataFrame) -> pl.DataFrame:
     cells = {name: as_text(decisions[require_column(decisions.columns, name, "table of decisions")]) for name in names}
     when = as_text(decisions[column]) if (column := find_column(decisions.columns, "when")) else pl.lit("")
     lines = pl.DataFrame(cells).with_columns(when=when).fill_null("").with_row_index("line", 1)
+    # Saved as CSV, a value that looks like a formula has gained an apostrophe.
+    lines = lines.with_columns(pl.col("left", "right").str.replace(r"^'(\s*[-=+@])", "$1"))
     lines = lines.with_columns(pl.col("decision").str.strip_chars().str.to_lowercase())
     blanks = pl.sum_horizontal(pl.col(names).str.strip_chars() == "")
     lines = lines.filter(blanks < len(names))
