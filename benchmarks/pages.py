@@ -68,7 +68,7 @@ def time_pages(title, visitor, run, words):
             "a golden record": f"clusters/{a}/golden/",
             "survivors' settings": "survivors/",
             "log of decisions": "decisions/",
-            **({"changes": f"changes/?page={repeat}"} if run.number > 1 else {}),
+            **({"changes": f"changes/?page={repeat}", "reopened": "review/?show=reopened"} if run.number > 1 else {}),
         }
         for name, path in pages.items():
             timed(times, name, lambda path=path: visitor.get(url + path))
@@ -121,6 +121,12 @@ def decide_many(run, count):
         desk.apply(run.project.decisions.first().pk)
 
 
+def next_month(table):
+    """One row in a hundred deleted, and one in a hundred edited in its third column."""
+    place, edited = pl.int_range(pl.len()) % 100, pl.nth(2)
+    return table.with_columns(pl.when(place == 1).then(edited + "x").otherwise(edited)).filter(place != 0)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("records", type=Path)
@@ -136,7 +142,7 @@ def main():
         from matching.match.sample import start_sample
         from matching.models import Project
         from matching.runs import start
-        from tabular.uploads import store
+        from tabular.uploads import store, store_frame
 
         finished(start_sample("benchmark").project)  # So that neither timed run pays for loading the kernels.
         with arguments.records.open("rb") as file:
@@ -153,6 +159,7 @@ def main():
         time_pages("Pages", visitor, first, words)
         decide_many(first, arguments.decisions)
         time_decisions(f"Saved and shown, after {arguments.decisions:,} decisions", visitor, first)
+        project.table = store_frame("Next month", next_month(table.table()))
         start(project, "benchmark")
         second = finished(project)
         print(f"\nRerun: {second.duration.total_seconds():.1f} s, {second.duration / first.duration:.2f}x the first")

@@ -62,7 +62,7 @@ class Desk:
 
     def decision(self, description: str, **fields: object) -> Decision:
         made = {"run": self.run, "key": self.run.key, "who": self.who} | fields
-        return Decision(project=self.run.project, description=description, **made)
+        return Decision(project=self.run.project, description=description.replace("\0", ""), **made)
 
     def apply(self, revision: int, *, checked: bool = True) -> None:
         """Recluster the rows of every line that came or went with the decisions up to this one."""
