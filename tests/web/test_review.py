@@ -52,6 +52,11 @@ def test_search_and_filters_narrow_the_list(steward):
     assert [label for _, label, _ in steward.page("review/", show="unmatched", q="wren").context["lone"]] == ["f"]
 
 
+def test_a_clusters_page_leads_back_to_the_list_as_it_was_filtered(steward):
+    onward = steward.page("review/", order="sure", q="otter").context["onward"]
+    assert "review/?order=sure&amp;q=otter" in steward.client.get(steward.url(f"clusters/0/?{onward}")).text
+
+
 def test_a_huge_cluster_is_paged_with_the_doubtful_or_sought_rows_first(client):
     names = {f"k{number}": "Cashier" for number in range(5000)} | {"odd": "Cashiers"}
     steward = Steward.start(client, table_of(names))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 import polars as pl
 from django import forms
@@ -130,7 +131,8 @@ def _listed(
     pivots = [pivot for pivot in pivots if pivot not in staying]
     pivots[place:place] = staying
     listed = blocks(run, review, pivots, slice(LINES_IN_A_LIST), selection.q)
-    return {"page": page, "blocks": listed, "stay": staying[0] if staying else None}
+    onward = urlencode({"q": selection.q, "list": request.GET.urlencode()})  # A cluster's page leads back to this list.
+    return {"page": page, "blocks": listed, "stay": staying[0] if staying else None, "onward": onward}
 
 
 def _unmatched(request: HttpRequest, run: Run, rows: pl.Series) -> dict[str, Any]:
