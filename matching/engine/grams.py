@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matching.engine.texts import Texts
+from matching.engine.texts import Texts, span
 from tabular.kernels import Ints, Longs, inner, kernel, prefetch, wide
 
 MOST_GRAMS = 512  # For one entry.
 USUAL_GRAMS = 64  # Where entries have more on average, only a fixed share of all grams is indexed.
-SHORT_GRAMS_UP_TO = 20_000  # Three letters survive more typos; four tell more entries apart.
+# Entries, or ten times as many short ones. Three letters survive more typos; four tell more entries apart.
+SHORT_GRAMS_UP_TO = 20_000
+SHORT_VALUE = 6  # One slip in so few letters may leave no run of them whole.
 MOST_VISITS = 1 << 16
 _LEVELS = 256
 _MIX = np.int64(0x2545F4914F6CDD1D)
@@ -48,7 +50,7 @@ def build_index(entries: Entries) -> GramIndex:
     letters = (texts.word_at[texts.first_word[present + 1]] - texts.word_at[texts.first_word[present]]).sum()
     average = min(letters / max(len(sample), 1) + 2, MOST_GRAMS)
     buckets = 1 << min(max(int(size * average / 8).bit_length(), 12), 23)
-    short = size <= SHORT_GRAMS_UP_TO
+    short = size <= SHORT_GRAMS_UP_TO * (10 if average <= SHORT_VALUE + 3 else 1)
     keep_one_in = 1 if short else 1 + int(average // USUAL_GRAMS)
     empty = GramIndex(np.zeros(buckets + 1, np.uint32), np.empty(0, np.int32), size, 3 if short else 4, keep_one_in)
     return empty._replace(entries=_fill(empty, entries))
@@ -167,4 +169,12 @@ def _grams(index: GramIndex, entries: Entries, entry: int, grams: Longs) -> int:
                 ):
                     grams[count] = mixed >> 40 & bucket_mask
                     count += 1
+        start, end = span(texts, wide(value))
+        if entries.values.shape[1] == 1 and end - start <= SHORT_VALUE:
+            # The letters in any order, which survive a swap of two.
+            mixed = salt
+            for at in range(start, end):
+                mixed += (texts.letters[at] * _MIX >> 20) ** 2
+            grams[count] = mixed * _MIX >> 40 & bucket_mask
+            count += 1
     return count

@@ -189,6 +189,8 @@ def _doubt(
     doubt *= DOUBT_DIGITS if has_digits else DOUBT_KNOWN if flags & other_flags & KNOWN and not is_cut else 1
     if alone:
         doubt *= DOUBT_SHORT if shorter < 3 else DOUBT_CUT if is_cut and not has_digits else DOUBT_ALONE
+    elif pair.first_word[2] == 2 and (is_cut or 2 * shorter <= max(size, other_size)):
+        doubt *= DOUBT_ALONE  # No other word vouches for the abbreviation.
     return doubt
 
 
