@@ -15,20 +15,22 @@ from typing import Any, TypeVar
 
 from celery import current_app
 from django.conf import settings
-from django.db import Error, connection, transaction
-from django.db.models import QuerySet
+from django.db import Error, InterfaceError, OperationalError, connection, transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
+from matching import workers
 from matching.engine.work import Work
 from matching.kinds import Summary
 from matching.models import Job
+from matching.spreading.dealer import Spreader
 from tabular.errors import InputError
 
 HEARTBEAT_SECONDS = 0.3
 MOST_ATTEMPTS = 2
 LONGEST_STAGE = 200  # A stage may hold a rule's name.
-INTERRUPTED = "It was interrupted twice: the server was stopped, or its worker ran out of memory."
+INTERRUPTED = "It was interrupted twice: the server was stopped, or its worker ran out of memory or lost the database."
 
 SomeJob = TypeVar("SomeJob", bound=Job)
 State = Job.State
@@ -60,14 +62,22 @@ def perform(
     claim = {"state": State.RUNNING, "attempt": job.attempt + 1, "started": now, "lease": now + settings.LEASE}
     if not _change(job, State.QUEUED, **claim):
         return
+    with workers.busy():
+        _attempt(job, work, then)
+    # The database is asked, as an error may have followed the commit.
+    if not _row(job).filter(state=State.DONE, attempt=job.attempt).exists():
+        _clear_up(job)
+
+
+def _attempt(job: SomeJob, work: Callable[[SomeJob, Work], Summary], then: Callable[[SomeJob], None]) -> None:
     try:
         with _heartbeat(job) as progress:
             job.folder.mkdir(parents=True, exist_ok=True)
-            summary = work(job, Work(progress, settings.WORKER_THREADS))
+            spreader = Spreader(job.folder) if settings.REDIS_URL else None
+            summary = work(job, Work(progress, settings.WORKER_THREADS, spreader))
         with transaction.atomic():
             if _end(job, State.DONE, summary=summary, progress=1):
                 then(job)
-                return
     except StoppedError:
         pass
     except InputError as error:
@@ -76,12 +86,14 @@ def perform(
         _fail(job, "The worker ran out of memory.")
     except OSError as error:
         _fail(job, f"A file could not be read or written: {error.strerror or error}.")
+    except (InterfaceError, OperationalError) as error:
+        logger.warning("%s lost the database, and will be tried again once its lease runs out: %s", job, error)
+        _reconnect()
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in Polars is no Exception.
         logger.exception("%s failed.", job)
         _fail(job, f"Matchwell met an unexpected error ({type(error).__name__}). The server's log has the details.")
-    shutil.rmtree(job.folder, ignore_errors=True)
 
 
 def revive(job: Job, *, abandoned: bool = False) -> None:
@@ -96,10 +108,28 @@ def revive(job: Job, *, abandoned: bool = False) -> None:
         changes = {"state": State.QUEUED, "lease": now + settings.LEASE, "progress": 0, "stage": ""}
     if _row(job).filter(state=job.state, attempt=job.attempt, lease=job.lease).update(**changes):
         if was_running:
-            shutil.rmtree(job.folder, ignore_errors=True)
+            _clear_up(job)
         if changes["state"] == State.QUEUED:
             transaction.on_commit(lambda: _send(job))
     job.refresh_from_db()
+
+
+def clear_up_cancelled(model: type[Job]) -> None:
+    """A worker that dies as its job is cancelled leaves files behind. The lease is wound back to mark this as done."""
+    cancelled = model._base_manager.filter(state=State.CANCELLED, lease__gt=F("finished"), lease__lt=timezone.now())
+    for job in cancelled:
+        _clear_up(job)
+        _row(job).update(lease=F("finished"))
+
+
+def _clear_up(job: Job) -> None:
+    shutil.rmtree(job.folder, ignore_errors=True)
+
+
+def _reconnect() -> None:
+    """The database may have been restarted while the work had no need of it."""
+    if not (connection.in_atomic_block or connection.is_usable()):
+        connection.close()
 
 
 def _send(job: Job) -> None:
@@ -176,3 +206,4 @@ def _heartbeat(job: Job) -> Iterator[_Progress]:
         over.set()
         thread.join()
         job.steps = progress.steps()
+        _reconnect()

@@ -8,7 +8,7 @@ from django.db import transaction
 from access.models import require_sight
 from kb import drafts
 from matching import jobs
-from matching.models import Audit, Export, Job, Project, Run
+from matching.models import Job, Project, Run
 from tabular.errors import InputError
 
 ACTIVE = [Job.State.QUEUED, Job.State.RUNNING]
@@ -37,9 +37,10 @@ def start(project: Project, who: str) -> Run:
 
 def recover(*, alone: bool = False) -> None:
     """Revive the jobs whose leases have run out. A worker that starts `alone` knows that nobody has any of them."""
-    for model in (Run, Audit, Export):
-        for job in model.objects.filter(state__in=ACTIVE).order_by("pk"):
+    for model in Job.kinds():
+        for job in model._base_manager.filter(state__in=ACTIVE).order_by("pk"):
             jobs.revive(job, abandoned=alone)
+        jobs.clear_up_cancelled(model)
 
 
 def why_not_delete(run: Run) -> str | None:

@@ -1,4 +1,4 @@
-"""The Celery task. It carries only a job's id."""
+"""The Celery tasks. They carry a job's id at most, so one that is lost or delivered twice does no harm."""
 
 from celery import shared_task
 from django.apps import apps
@@ -6,6 +6,7 @@ from django.apps import apps
 from matching import exports, jobs
 from matching.grouping.run import regroup
 from matching.models import Audit, Export, Regrouping, Run
+from matching.spreading import helper
 
 
 @shared_task
@@ -19,6 +20,11 @@ def perform(model: str, pk: int) -> None:
             jobs.perform(job, exports.perform)
         case Regrouping():
             regroup(job)
+
+
+@shared_task
+def help_out() -> None:
+    helper.help_out()
 
 
 def _finish(run: Run) -> None:

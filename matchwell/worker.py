@@ -14,18 +14,25 @@ from matchwell.startup import database_errors_explained, start_django
 
 CHECKS_PER_LEASE = 6
 LONGEST_PAUSE_SECONDS = 30
+UNUSED_TALK = ["gossip", "mingle", "heartbeat"]  # Workers know of each other through the database.
 
 logger = logging.getLogger(__name__)
 
 
 def work_for_team() -> None:
     """Take jobs from Redis until stopped."""
+    from matching.workers import NAME, check_out
     from matchwell.celery import app
 
     _wait_for_tables()
     _start_chores(alone=False)
     print("The worker is ready.", flush=True)
-    app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
+    queues = f"--queues={app.conf.task_default_queue},{NAME}"  # Jobs, and requests to help with another's.
+    level = f"--loglevel={settings.LOG_LEVEL}"  # Or Celery sets its own, for every logger.
+    try:
+        app.worker_main(["--quiet", "worker", queues, level, *(f"--without-{talk}" for talk in UNUSED_TALK)])
+    finally:
+        check_out()
 
 
 def keep_child_running() -> None:
@@ -110,12 +117,13 @@ def _start_chores(*, alone: bool) -> None:
 def _keep_recovering() -> None:
     """Another worker may die, or Redis lose the queue, at any time."""
     from matching.runs import recover
-    from matching.workers import check_in
+    from matching.workers import check_in, forget_the_dead
 
     while True:
         time.sleep(settings.LEASE.total_seconds() / CHECKS_PER_LEASE)
         try:
             check_in()
+            forget_the_dead()
             recover()
         except Error as error:
             logger.warning("Cannot look for interrupted runs: %s", error)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matching.engine.blocks import ROW_BITS
+from matching.engine.comparers import Values
 from matching.engine.fields import Fields
 from matching.engine.rules import Elements
 from matching.engine.scoring import FAILS, rule_scores
@@ -17,7 +18,7 @@ from matching.engine.sweeps import Sweep, touching
 from matching.engine.work import Work, slices
 from tabular.distinct import distinct_rows
 from tabular.errors import InputError
-from tabular.kernels import Floats, Ints, Longs
+from tabular.kernels import Flags, Floats, Ints, Longs
 
 MAX_LINKS = 50_000_000
 _SCORE_BITS = 14
@@ -31,16 +32,16 @@ class Links(NamedTuple):
     score: NDArray[np.int16]  # In hundredths.
 
 
-class Linker:
-    """Scores candidates under one rule and keeps those that pass. With a `focus`, only pairs that touch it count."""
+class Scorer:
+    """All that a chunk of candidates needs, on whichever thread or machine takes it."""
 
-    def __init__(self, fields: Fields, rule: Elements, name: str, focus: Ints | None = None):
-        self.fields, self.rule, self.name = fields, rule, name
-        self.focus = None if focus is None else np.isin(np.arange(fields.rows), focus)
-        self._seen = np.zeros(1 << min((4 * fields.rows).bit_length(), 24), np.int64)
-        self._packed = [np.empty(0, np.int64)]
-        self._count = 0
+    def __init__(self, values: Values, rule: Elements, focus: Flags | None):
+        self.values, self.rule, self.focus = values, rule, focus
+        self._seen = np.zeros(1 << min((4 * len(values.ids)).bit_length(), 24), np.int64)
         self._local = threading.local()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Scorer, (self.values, self.rule, self.focus)
 
     @property
     def scratch(self) -> Scratch:
@@ -49,54 +50,68 @@ class Linker:
         scratch: Scratch = self._local.scratch
         return scratch
 
+    def scores(self, left: Ints, right: Ints) -> Floats:
+        return rule_scores(self.values, self.rule, left, right, self.scratch)
+
+    def passing(self, sweep: Sweep) -> Longs:
+        """Packed, and perhaps without pairs that an earlier call gave."""
+        if self.focus is not None:
+            sweep = touching(sweep, self.focus)
+        left, right = screen(self.values.marks, self.rule, *sweep, self._seen)
+        if self.focus is not None:
+            wanted = self.focus[left] | self.focus[right]
+            left, right = left[wanted], right[wanted]
+        return packed(left, right, self.scores(left, right))
+
+
+class Linker:
+    """Scores candidates under one rule and keeps those that pass. With a `focus`, only pairs that touch it count."""
+
+    def __init__(self, fields: Fields, rule: Elements, name: str, focus: Ints | None = None):
+        self.fields, self.rule, self.name = fields, rule, name
+        self.focus = None if focus is None else np.isin(np.arange(fields.rows), focus)
+        self.scorer = Scorer(fields.values, rule, self.focus)
+        self._packed = [np.empty(0, np.int64)]
+        self._count = 0
+
     def matchable(self) -> Ints:
         """The first row of each profile that matches itself. The others have too little to match anything."""
         profile, firsts = self.fields.profiles(self.rule)
         if self.rule["rarity"].any():
-            scores = self.scores(firsts, firsts)
+            scores = self.scorer.scores(firsts, firsts)
         else:
             # A row's score against itself depends only on which of its values are missing.
             pattern, examples = distinct_rows([self.fields.columns[field].codes < 0 for field in self.rule["field"]])
-            scores = self.scores(examples, examples)[pattern[firsts]]
+            scores = self.scorer.scores(examples, examples)[pattern[firsts]]
         repeated = np.bincount(profile, minlength=len(firsts)) > 1
         self.keep([packed(firsts[repeated], firsts[repeated], scores[repeated])])
         return firsts.compress(scores != FAILS)
 
-    def scores(self, left: Ints, right: Ints) -> Floats:
-        return rule_scores(self.fields.values, self.rule, left, right, self.scratch)
-
     def compare(self, sweeps: Iterable[Sweep], work: Work) -> None:
-        self.keep(work.map(self._compare, sweeps))
+        self.keep(work.spread(self.scorer.passing, sweeps))
 
     def keep(self, chunks: Iterable[Longs]) -> None:
         for chunk in chunks:
             self._packed.append(chunk)
             self._count += len(chunk)
-            if self._count > 1.2 * MAX_LINKS and len(self._merged()) > MAX_LINKS:
-                raise InputError(
-                    f"Rule '{self.name}' matches more than {MAX_LINKS:,} pairs of different rows. "
-                    "Raise its minimum score, or add a field that tells rows apart."
-                )
+            if self._count > 1.2 * MAX_LINKS:
+                self._merged()
 
     def links(self) -> Links:
         merged = self._merged()
         left, right = merged >> (ROW_BITS + _SCORE_BITS), merged >> _SCORE_BITS & (1 << ROW_BITS) - 1
         return Links(left.astype(np.int32), right.astype(np.int32), (merged & (1 << _SCORE_BITS) - 1).astype(np.int16))
 
-    def _compare(self, sweep: Sweep) -> Longs:
-        if self.focus is not None:
-            sweep = touching(sweep, self.focus)
-        left, right = screen(self.fields.values.marks, self.rule, *sweep, self._seen)
-        if self.focus is not None:
-            wanted = self.focus[left] | self.focus[right]
-            left, right = left[wanted], right[wanted]
-        return packed(left, right, self.scores(left, right))
-
     def _merged(self) -> Longs:
         merged = np.concatenate(self._packed)
         merged.sort()
         self._packed = [merged[np.diff(merged, prepend=-1) != 0]]
         self._count = len(self._packed[0])
+        if self._count > MAX_LINKS:
+            raise InputError(
+                f"Rule '{self.name}' matches more than {MAX_LINKS:,} pairs of different rows. "
+                "Raise its minimum score, or add a field that tells rows apart."
+            )
         return self._packed[0]
 
 

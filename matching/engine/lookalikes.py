@@ -1,17 +1,20 @@
 """Candidates from shared runs of letters, for pairs that need not be equal in any field."""
 
+from functools import partial
+
 import numpy as np
 
 from matching.engine.blocks import Blocks
 from matching.engine.comparers import Values
 from matching.engine.grams import Entries, GramIndex, Probe, build_index, nearest, new_probe
-from matching.engine.links import Linker, packed
+from matching.engine.links import Linker, Scorer, packed
 from matching.engine.rules import AMOUNT, MONTHS, PREREQUISITE, Elements
 from matching.engine.scoring import FAILS, rule_score
 from matching.engine.similarity import Scratch
 from matching.engine.work import Work, slices
 from tabular.kernels import Floats, Ints, Longs, kernel, wide
 
+QUERIES_PER_CHUNK = 2048
 VISITS = 1200
 CANDIDATES = 64
 PATIENCE = 24  # Candidates come best first, so after this many failures in a row the rest are not tried.
@@ -29,12 +32,12 @@ def link_lookalikes(linker: Linker, blocks: Blocks, work: Work) -> None:
     queries = np.arange(len(ids), dtype=np.int32)
     if linker.focus is not None:
         queries = queries[linker.focus[blocks.rows]]
+    search = partial(_passing, linker.scorer, blocks.rows, entries, index)
+    linker.keep(work.spread(search, [queries[part] for part in slices(len(queries), QUERIES_PER_CHUNK)]))
 
-    def search(part: slice) -> Longs:
-        found = _search(values, rule, blocks.rows, entries, index, queries[part], new_probe(index), linker.scratch)
-        return packed(*found)
 
-    linker.keep(work.map(search, slices(len(queries), 2048)))
+def _passing(scorer: Scorer, rows: Ints, entries: Entries, index: GramIndex, queries: Ints) -> Longs:
+    return packed(*_search(scorer.values, scorer.rule, rows, entries, index, queries, new_probe(index), scorer.scratch))
 
 
 @kernel

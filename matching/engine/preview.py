@@ -61,7 +61,7 @@ def preview_rule(
     minimum = document.rules[0].min_score
     passes = links.score >= minimum * 100
     close = np.flatnonzero(np.abs(links.score - minimum * 100) <= 1)
-    passes[close] = Linker(fields, rule, "").scores(links.left[close], links.right[close]) >= 0
+    passes[close] = Linker(fields, rule, "").scorer.scores(links.left[close], links.right[close]) >= 0
     matched = np.union1d(left[passes], right[passes])
     scores = np.where(passes, links.score, np.minimum(links.score, minimum * 100 - 1)).astype(np.int64)
     counts = np.bincount(scores // 100, pairs, 101)

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import count, islice
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 
 # Called with the stage and the share of the whole job that is done. To cancel the job, raise from it.
 Progress = Callable[[str, float], None]
+# Does what `Work.spread` says, with the help of other processes.
+Spreader = Callable[[Callable[[Any], Any], Iterable[Any], "Work"], Iterator[Any]]
 
 
 def available_cores() -> int:
@@ -25,6 +27,7 @@ class Work:
 
     progress: Progress = lambda stage, share: None
     threads: int | None = None
+    spreader: Spreader | None = None
     stage: str = ""
     start: float = 0.0
     end: float = 1.0
@@ -59,6 +62,13 @@ class Work:
                     self.report(done / total)
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def spread(self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> Iterator[Result]:
+        """As `map`, for results that add up to a set: they come in any order, and some may come twice.
+
+        Other machines may take chunks, so the function, the chunks and the results must all pickle.
+        """
+        return self.spreader(function, chunks, self) if self.spreader else self.map(function, chunks)
 
     def run(self, function: Callable[[Chunk], None], chunks: Iterable[Chunk]) -> None:
         deque(self.map(function, chunks), maxlen=0)

@@ -4,6 +4,7 @@ from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 
+from django.apps import apps
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -36,6 +37,10 @@ class Job(Guarded):
 
     class Meta:
         abstract = True
+
+    @staticmethod
+    def kinds() -> "list[type[Job]]":
+        return [model for model in apps.get_models() if issubclass(model, Job)]
 
     @property
     def folder(self) -> Path:

@@ -1,0 +1,1 @@
+"""Spreading one large job over many workers. docs/workers.md describes it."""
