@@ -3,8 +3,8 @@
 import polars as pl
 
 from matching.engine.decisions import Decisions
-from matching.engine.identities import OF_RIGHT_TABLE, edited, internal_key, key_and_source
-from matching.engine.two_tables import SOURCES
+from matching.engine.identities import OF_RIGHT_TABLE, edited, internal_keys, key_and_source
+from matching.engine.two_tables import LEFT, SOURCES
 from tabular.columns import find_column, require_column
 from tabular.errors import InputError
 from tabular.values import as_text
@@ -14,7 +14,7 @@ VERDICTS = ("same", "different", "approved", "pivot")
 OPTIONAL = ("left_fingerprint", "right_fingerprint", "left_source", "right_source", "who", "when")
 
 
-def read_decisions(table: pl.DataFrame) -> pl.DataFrame:
+def read_decisions(table: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
     """A user's table as lines of left, right, decision, left_fingerprint, right_fingerprint, who and when."""
     columns = {name: require_column(table.columns, name, "table of decisions") for name in (*ENDS, "decision")}
     columns |= {name: column for name in OPTIONAL if (column := find_column(table.columns, name))}
@@ -34,14 +34,19 @@ def read_decisions(table: pl.DataFrame) -> pl.DataFrame:
     for message, fault in faults.items():
         if len(faulty := lines.filter(fault)):
             raise InputError(f"Decision {faulty['line'][0]:,} {message}.")
-    lines = lines.with_columns(internal_key(pl.col(end), pl.col(f"{end}_source")).alias(end) for end in ENDS)
+    for end in ENDS:
+        # Only an export has fingerprints, and one without sources is of a project with one table.
+        source = pl.coalesce(f"{end}_source", pl.when(pl.col(f"{end}_fingerprint").is_not_null()).then(pl.lit(LEFT)))
+        lines = lines.with_columns(internal_keys(lines[end], lines.select(source).to_series(), keys))
+    if len(faulty := lines.filter(pl.col("left") == pl.col("right"), decision="different")):
+        raise InputError(f"Decision {faulty['line'][0]:,} marks a row as different from itself.")
     return lines.drop("line", "left_source", "right_source")
 
 
-def decision_table(lines: pl.DataFrame) -> pl.DataFrame:
+def decision_table(lines: pl.DataFrame, *, two_tables: bool = False) -> pl.DataFrame:
     """Lines as `read_decisions` takes them. The sources are written where a second table has a part."""
     has_second = lines.select(pl.any_horizontal(pl.col(ENDS).str.starts_with(OF_RIGHT_TABLE)).any()).item()
-    for end in ENDS if has_second else ():
+    for end in ENDS if two_tables or has_second else ():
         key, source = key_and_source(pl.col(end))
         lines = lines.with_columns(key.alias(end), source.alias(f"{end}_source"))
     return lines.select(*ENDS, "decision", *(name for name in OPTIONAL if name in lines.columns))

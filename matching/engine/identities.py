@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from kb.document import Document
-from matching.engine.keys import read_keys
+from matching.engine.keys import as_in_table, read_keys
 from matching.engine.mapping import mapped_cells, resolve_mapping
 from matching.engine.options import MatchOptions, Side, sides_of
 from matching.engine.two_tables import LEFT, RIGHT
 from tabular.distinct import utf8
+from tabular.errors import InputError
 from tabular.kernels import Bits, Bytes, Longs, kernel
 from tabular.values import as_text
 
@@ -60,13 +61,26 @@ def key_and_source(key: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     return key.str.strip_prefix(OF_RIGHT_TABLE), source
 
 
-def internal_key(key: pl.Expr, source: pl.Expr) -> pl.Expr:
-    return pl.when(source == RIGHT).then(OF_RIGHT_TABLE + key).otherwise(key)
+def internal_keys(named: pl.Series, sources: pl.Series, keys: pl.Series) -> pl.Series:
+    """Keys and sources from a user's file, in the form of the run's `keys`. A key with no source is looked for."""
+    is_right = keys.str.starts_with(OF_RIGHT_TABLE)
+    left, right = keys.filter(~is_right), keys.filter(is_right).str.strip_prefix(OF_RIGHT_TABLE)
+    if len(right) and sources.has_nulls():
+        if len(shared := right.filter(right.is_in(left.implode()))):
+            raise InputError(
+                f"Both tables have keys such as '{shared[0]}', so each key needs its source, 'left' or 'right': "
+                "in left_source and right_source for decisions, and in source for overrides."
+            )
+        in_right = as_in_table(named, right).is_in(right.implode()) & ~named.is_in(left.implode())
+        sources = sources.fill_null(in_right.replace_strict([True, False], [RIGHT, LEFT], return_dtype=pl.String))
+    of_right, found = (sources == RIGHT).fill_null(False), named.clone()
+    found.scatter((~of_right).arg_true(), as_in_table(named.filter(~of_right), left))
+    return found.scatter(of_right.arg_true(), OF_RIGHT_TABLE + as_in_table(named.filter(of_right), right))
 
 
 def _keys(side: Side) -> pl.Series:
-    if side.options.key:
-        return read_keys(side.table, side.options.key)
+    if key := side.options.key:
+        return read_keys(side.table, key, "second table" if side.first_row else "table")
     # A sum, to which blanks add nothing: reordering the columns or adding an empty one changes no key.
     content = np.zeros(side.table.height, np.uint64)
     for name, cells in zip(_hashes(pl.Series(side.table.columns)), side.table, strict=True):

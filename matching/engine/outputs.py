@@ -164,7 +164,7 @@ class Outputs:
 
     @cached_property
     def _origins(self) -> dict[str, Ints]:
-        chosen = golden_origins(self.table, self._contenders, self.choice, self.options.notation)
+        chosen = golden_origins(self.table, self._contenders, self.choice, self.document, self.options)
         return {name: np.concatenate([rows, self._alone]) for name, rows in chosen.items()}
 
     @cached_property

@@ -1,14 +1,18 @@
 """What stands for a cluster: one whole row, or a golden record whose columns each choose their own value."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal, Self, get_args
 
 import numpy as np
 import polars as pl
 
-from matching.engine.options import require_choice
-from tabular.columns import require_column
+from kb.document import Document, Domain
+from kb.standardise import MISSING, standardise
+from matching.engine.options import MatchOptions, require_choice
+from tabular.columns import find_column, list_names, require_column
 from tabular.errors import InputError
 from tabular.kernels import Ints
 from tabular.options import Notation
@@ -17,6 +21,7 @@ from tabular.values import as_text, parse_dates
 SurvivorRule = Literal["most-complete", "pivot", "longest", "most-complete-and-longest"]
 GOLDEN_RULES = ("survivor", "first-filled", "most-frequent", "longest", "latest", "preferred")
 EVERY_COLUMN = "*"
+_TIME = r"[ t](?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}(?:\.[0-9]+)?))?(?:\s*(?<half>[ap])\.?m)?"
 
 
 @dataclass(frozen=True)
@@ -76,38 +81,82 @@ def winners(rows: pl.DataFrame, *merits: pl.Expr) -> Ints:
 
 
 def golden_origins(
-    table: pl.DataFrame, rows: pl.DataFrame, choice: Survivorship, notation: Notation
+    table: pl.DataFrame, rows: pl.DataFrame, choice: Survivorship, document: Document, options: MatchOptions
 ) -> dict[str, Ints]:
     """For each column, the row that gives each cluster its value. `rows` are the contenders."""
     rules = {
         name if name == EVERY_COLUMN else require_column(table.columns, name): rule
         for name, rule in choice.golden.items()
     }
-    cells, origins = table[rows["row"]], {}
+    if options.key and (key := find_column(table.columns, options.key)):
+        rules.setdefault(key, GoldenRule("survivor"))  # As `entities` has it.
+    cells, origins, domains = table[rows["row"]], {}, _domains(table.columns, document, options)
+    merits_of = cache(lambda rule: _merits(rule, table, rows["row"], options.notation))
     for name in table.columns:
         rule = rules.get(name, rules.get(EVERY_COLUMN, GoldenRule()))
-        valued = rows.with_columns(value=as_text(cells[name]).str.strip_chars().replace("", None))
-        merits = [] if rule.rule == "survivor" else [pl.col("value").is_not_null(), *_merits(rule, cells, notation)]
-        origins[name] = winners(valued, *merits)
+        values = as_text(cells[name]).str.strip_chars().replace("", None)
+        merits = [] if rule.rule == "survivor" else [_worth(values, domains.get(name), options.notation)]
+        origins[name] = winners(rows.with_columns(value=values), *merits, *merits_of(rule))
     return origins
 
 
-def _merits(rule: GoldenRule, cells: pl.DataFrame, notation: Notation) -> list[pl.Expr]:
+def require_sources(table: pl.DataFrame, choice: Survivorship) -> None:
+    """A list of sources that are all misspelt would choose nothing, and unseen."""
+    for rule in choice.golden.values():
+        if rule.by and rule.sources:
+            held = as_text(table[require_column(table.columns, rule.by)]).str.strip_chars().drop_nulls().unique()
+            if len(held) and not held.str.to_lowercase().is_in([each.lower() for each in rule.sources]).any():
+                raise InputError(
+                    f"The column '{held.name}' holds none of the sources {list_names([*rule.sources])}. "
+                    f"It holds {list_names(held.sort().to_list())}."
+                )
+
+
+def _domains(columns: list[str], document: Document, options: MatchOptions) -> dict[str, Domain]:
+    """The domain of each column that has one, whether or not a rule compares it."""
+    domains = {domain.name: domain for domain in document.domains}
+    found = {}
+    for name, column in [*zip(domains, domains, strict=True), *options.mapping.items()]:
+        with suppress(InputError):  # The name fits several columns.
+            if (domain := find_column(domains, name)) and (own := find_column(columns, column)):
+                found[own] = domains[domain]
+    return found
+
+
+def _worth(values: pl.Series, domain: Domain | None, notation: Notation) -> pl.Expr:
+    """A value comes before a placeholder, and that before a blank."""
+    is_value = values.str.contains(r"[\p{L}\p{N}]")
+    if domain:
+        # Either reading of a number will do to tell it from a placeholder.
+        column = standardise(values, domain, replace(notation, decimal_mark=notation.decimal_mark or "."))
+        is_value &= pl.Series(column.codes != MISSING)
+    return pl.lit(is_value.cast(pl.Int8) + values.is_not_null().cast(pl.Int8)).fill_null(0)
+
+
+def _merits(rule: GoldenRule, table: pl.DataFrame, rows: pl.Series, notation: Notation) -> list[pl.Expr]:
     if rule.rule == "most-frequent":
         return [pl.len().over("pivot", pl.col("value").str.to_lowercase()), pl.len().over("pivot", "value")]
     if rule.rule == "longest":
         return [pl.col("value").str.len_chars()]
     if not rule.by:
         return []
-    by = as_text(cells[require_column(cells.columns, rule.by)]).str.strip_chars()
+    by = as_text(table[require_column(table.columns, rule.by)]).str.strip_chars()
     if rule.rule == "preferred":
         trust = {source.lower(): -place for place, source in enumerate(dict.fromkeys(rule.sources))}
-        return [pl.lit(by.str.to_lowercase().replace_strict(trust, default=None, return_dtype=pl.Int32))]
-    parsed = parse_dates(by, notation)
+        return [pl.lit(by[rows].str.to_lowercase().replace_strict(trust, default=None, return_dtype=pl.Int32))]
+    parsed = parse_dates(by, notation)  # Any row may show the order of day and month.
     if parsed.ambiguous:
         raise InputError(
             f"The dates in '{by.name}' could be day-first or month-first ({parsed.ambiguous}). Set the date order."
         )
     if not parsed.dates.count() and (by != "").any():
         raise InputError(f"The column '{by.name}' holds no dates, so it cannot say which value is the latest.")
-    return [pl.lit(parsed.dates), pl.lit(by.str.extract(r"[ T](\d\d:\d\d.*)"))]
+    return [pl.lit(parsed.dates[rows]), pl.lit(_seconds(by[rows]))]
+
+
+def _seconds(moments: pl.Series) -> pl.Series:
+    """Since midnight, of `9:30`, `09:30:15.5` or `9:30 PM`."""
+    parts = moments.str.to_lowercase().str.extract_groups(_TIME).struct.unnest()
+    hour, minute, second = (pl.col(name).cast(pl.Float64) for name in ("hour", "minute", "second"))
+    hour = pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (pl.col("half") == "p"))
+    return parts.select(hour * 3600 + minute * 60 + second.fill_null(0)).to_series()

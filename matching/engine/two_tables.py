@@ -1,5 +1,6 @@
 """Two tables as one, and which of their rows may be linked."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from kb.document import Document
 from matching.engine.beside import beside
 from matching.engine.mapping import resolve_mapping
 from matching.engine.options import MatchOptions, Pairing, sides_of
-from tabular.columns import require_column
+from tabular.columns import find_column, require_column
+from tabular.errors import InputError
 from tabular.kernels import Flags, Ints
 from tabular.values import as_text
 
@@ -44,7 +46,7 @@ def linking_of(table: pl.DataFrame, options: MatchOptions) -> Linking | None:
 def all_rows(table: pl.DataFrame, document: Document, options: MatchOptions) -> pl.DataFrame:
     """The table whose positions a run's rows are: the one table, or the second below the first, with their Source.
 
-    The second's key and mapped columns go under the first's names for them.
+    The second's key, its mapped columns and those of much the same name go under the first's names for them.
     """
     if not options.against:
         return table
@@ -54,6 +56,11 @@ def all_rows(table: pl.DataFrame, document: Document, options: MatchOptions) -> 
         if role in left and column not in names and left[role] not in names.values():
             names[column] = left[role]
     other = options.against.table
+    for column in other.columns:
+        with suppress(InputError):  # It is like several of the first's.
+            name = find_column(table.columns, column)
+            if name and name not in other.columns and column not in names and name not in names.values():
+                names[column] = name
     aligned = other.select(pl.nth(other.get_column_index(column)).alias(name) for column, name in names.items())
     rest = other.drop(names, strict=False)
     other = beside(rest, aligned, "_right") if rest.width and aligned.width else aligned if aligned.width else rest

@@ -8,7 +8,7 @@ import polars as pl
 from matching.engine.outputs import Outputs
 from matching.kinds import Download
 from matching.match.inputs import Inputs
-from matching.match.survivors import merges, notation_for, survivorship
+from matching.match.survivors import merges, survivorship
 from matching.models import Run
 from matching.review.entities import id_changes, settled
 from matching.review.exchange import decisions_table, overrides_table
@@ -63,5 +63,4 @@ def _table(run: Run, name: str) -> pl.DataFrame:
             return id_changes(review, entities)
     inputs, keys = Inputs(run), identities(run).select("key").collect().to_series()
     members, choice = review.in_output_order(), survivorship(run, review)
-    options = replace(inputs.options, notation=notation_for(run, choice))
-    return Outputs(inputs.table, members, inputs.document, options, replace(entities, keys=keys), choice)[name]
+    return Outputs(inputs.table, members, inputs.document, inputs.options, replace(entities, keys=keys), choice)[name]

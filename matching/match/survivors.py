@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from matching.engine.options import MatchOptions
 from matching.engine.survivors import EVERY_COLUMN, GoldenRule, Survivorship, contenders, golden_origins, winners
 from matching.match.inputs import Inputs
 from matching.models import Run
@@ -60,10 +61,13 @@ def golden_record(run: Run, members: pl.DataFrame, choice: Survivorship) -> Gold
     first_master = sum(row < run.table.row_count for row in rows) if has_master else None
     renumbered = members.with_columns(row=pl.int_range(pl.len()), pivot=rows.index(members["pivot"][0]))
     standing = contenders(cells, renumbered, choice, first_master)
+    options = MatchOptions(run.key or None, run.settings.get("mapping", {}), notation=run.table.notation)
     try:
-        origins = golden_origins(cells, standing, choice, run.table.notation)
+        origins = golden_origins(cells, standing, choice, run.document, options)
     except InputError:
-        origins = golden_origins(cells, standing, choice, notation_for(run, choice))
+        origins = golden_origins(
+            cells, standing, choice, run.document, replace(options, notation=notation_for(run, choice))
+        )
     assert choice.overrides is not None
     typed = {line["column"]: line for line in choice.overrides.filter(pl.col("row").is_in(rows)).to_dicts()}
     values = []

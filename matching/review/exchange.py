@@ -14,7 +14,9 @@ from tabular.errors import InputError
 
 
 def decisions_table(run: Run, review: Review) -> pl.DataFrame:
-    return decision_table(_standing(run, review).filter(pl.col("decision") != TYPED))
+    return decision_table(
+        _standing(run, review).filter(pl.col("decision") != TYPED), two_tables=bool(run.other_table_id)
+    )
 
 
 def overrides_table(run: Run, review: Review) -> pl.DataFrame:
@@ -26,7 +28,7 @@ def overrides_table(run: Run, review: Review) -> pl.DataFrame:
 
 def take_in(desk: Desk, table: pl.DataFrame, file_name: str) -> Decision:
     """As one decision, which one undo reverses. Each line keeps its own who and when."""
-    lines = read_decisions(table)
+    lines = read_decisions(table, identities(desk.run).select("key").collect().to_series())
     if not len(lines):
         raise InputError("That file holds no decisions.")
     known = identities(desk.run).filter(pl.col("key").is_in(named_keys(lines).implode())).collect()

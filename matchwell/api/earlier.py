@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +12,7 @@ from matching.engine.contradictions import ContradictionError
 from matching.engine.decision_lines import bind, holding, named_keys, read_decisions
 from matching.engine.decisions import Decisions
 from matching.engine.entities import Entities
-from matching.engine.identities import OF_RIGHT_TABLE, identify, internal_key
+from matching.engine.identities import OF_RIGHT_TABLE, identify, internal_keys, key_and_source, row_keys
 from matching.engine.options import MatchOptions
 from tabular.columns import find_column, require_column
 from tabular.errors import InputError
@@ -23,11 +24,19 @@ from tabular.values import as_text
 from tabular.write import Target
 
 STATE_FILE = "entity_state.parquet"
+KEY_COLUMN = "key_column"
 
 
-def load_entities(previous: Target | Mapping[str, pl.DataFrame] | None, writing: WriteOptions) -> Entities | None:
-    """From an earlier run's folder, database or tables."""
-    if previous is None:
+def state_of(entities: Entities, key: str) -> pl.DataFrame:
+    """Its last line also names the key's column."""
+    return entities.state().with_columns(pl.when(pl.col("key").is_null()).then(pl.lit(key)).alias(KEY_COLUMN))
+
+
+def load_entities(
+    previous: Target | Mapping[str, pl.DataFrame] | None, key: str | None, keys: pl.Series | None, writing: WriteOptions
+) -> Entities | None:
+    """From an earlier run's folder, database or tables, under the keys as this run's table writes them."""
+    if previous is None or key is None or keys is None:
         return None
     if isinstance(previous, Mapping):
         state = previous.get(STATE_FILE)
@@ -37,7 +46,22 @@ def load_entities(previous: Target | Mapping[str, pl.DataFrame] | None, writing:
         state = read_table(path) if (path := Path(previous, STATE_FILE)).is_file() else None
     if state is None:
         raise InputError(f"The earlier results have no {STATE_FILE}. Name the output folder of a run that had --key.")
-    return Entities.from_state(state)
+    earlier = Entities.from_state(state.drop(KEY_COLUMN, strict=False))
+    assert earlier.keys is not None
+    if not len(lost := (~earlier.keys.is_in(keys.implode())).arg_true()):
+        return earlier
+    named, source = key_and_source(pl.lit(earlier.keys.gather(lost)))
+    found = internal_keys(pl.select(named).to_series(), pl.select(source).to_series(), keys)
+    # Two earlier rows, such as `7` and `007`, do not become one.
+    is_free = found.is_unique() & ~found.is_in(earlier.keys.implode())
+    carried = earlier.keys.clone().scatter(lost.filter(is_free), found.filter(is_free))
+    before = state[KEY_COLUMN].max() if KEY_COLUMN in state.columns else key
+    if not find_column([str(before)], key) and not carried.is_in(keys.implode()).any():
+        raise InputError(
+            f"The earlier run's key was '{before!s}', and none of its values is in '{key}', so every id would be lost. "
+            "Give the same --key, or leave out --previous to start the ids afresh."
+        )
+    return replace(earlier, keys=carried)
 
 
 def load_decisions(
@@ -46,7 +70,7 @@ def load_decisions(
     """Those that hold, and for the summary how many lines are in each state."""
     if source is None:
         return Decisions(), {}
-    lines = read_decisions(read_table(source))
+    lines = read_decisions(read_table(source), row_keys(table, options))
     bound = bind(lines, identify(table, document, options, only=named_keys(lines)))
     return holding(bound), {
         "decisions": {state: len(bound.filter(state=state)) for state in ("holds", "reopened", "gone")}
@@ -64,10 +88,9 @@ def load_overrides(source: Source | None, keys: pl.Series | None) -> pl.DataFram
             for name in ("key", "column", "value")
         }
     )
-    table = as_text(typed[column]).str.to_lowercase() if (column := find_column(typed.columns, "source")) else None
-    lines = lines.with_columns(key=internal_key(pl.col("key").str.strip_chars(), pl.lit(table, pl.String))).drop_nulls(
-        "column"
-    )
+    sources = as_text(typed[column]) if (column := find_column(typed.columns, "source")) else pl.lit(None, pl.String)
+    lines = lines.with_columns(source=sources.str.strip_chars().str.to_lowercase()).drop_nulls(["key", "column"])
+    lines = lines.with_columns(internal_keys(lines["key"].str.strip_chars(), lines["source"], keys))
     return lines.join(keys.to_frame().with_row_index("row"), on="key", maintain_order="left")
 
 

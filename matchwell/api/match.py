@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -14,10 +15,11 @@ from matching.engine.match import match_table
 from matching.engine.options import Against, MatchOptions, Pairing
 from matching.engine.outputs import Outputs, output_names
 from matching.engine.summary import summarise
-from matching.engine.survivors import GoldenRule, SurvivorRule, Survivorship
+from matching.engine.survivors import GoldenRule, SurvivorRule, Survivorship, require_sources
 from matching.engine.work import Progress, Work
-from matchwell.api.earlier import STATE_FILE, keys_in_errors, load_decisions, load_entities, load_overrides
+from matchwell.api.earlier import STATE_FILE, keys_in_errors, load_decisions, load_entities, load_overrides, state_of
 from matchwell.api.knowledge import Knowledge, load_knowledge
+from tabular.columns import find_column
 from tabular.errors import InputError
 from tabular.options import Format, Notation, ReadOptions, WriteOptions
 from tabular.output import check_results, write_results
@@ -92,17 +94,22 @@ def match(
     )
     if against is not None:
         other = read_table(against, against_reading)
+        against_mapping = against_mapping or _where_it_fits(mapping or {}, other)
         options = replace(
-            options, against=Against(other, against_key, against_mapping or {}, against_notation, across_only, pairing)
+            options, against=Against(other, against_key, against_mapping, against_notation, across_only, pairing)
         )
     keys = row_keys(table, options) if key else None
     rules = {column: GoldenRule.parse(rule) for column, rule in (golden or {}).items()}
     choice = Survivorship(survivor, approved_only, rules, load_overrides(overrides, keys))
+    if options.clusters == "overlapping" and (rules or overrides is not None):
+        raise InputError(
+            "Overlapping clusters have no survivors, so no golden records. Choose bounded or chained ones."
+        )
     names, state_names = output_names(options, choice, is_rerun=previous is not None), [STATE_FILE] if key else []
     if out is not None:
         inputs = [(source, reading), (against, against_reading), kb, decisions, overrides]
         check_results(out, names + state_names, format, writing, inputs)
-    earlier = load_entities(previous.tables if isinstance(previous, MatchResult) else previous, writing)
+    earlier = load_entities(previous.tables if isinstance(previous, MatchResult) else previous, key, keys, writing)
     decided, states = load_decisions(decisions, table, document, options)
 
     with keys_in_errors(keys):
@@ -117,8 +124,16 @@ def match(
     work = work.part(0.9, 1, "Writing")
     entities = assign_entities(order, members, keys, earlier)
     outputs = Outputs(table, members, document, options, entities, choice)
+    require_sources(outputs.table, choice)
     tables = dict(zip(names, work.part(0, 0.4).map(outputs.__getitem__, names), strict=True))
-    tables |= {name: entities.state() for name in state_names}
+    if key:
+        tables[STATE_FILE] = state_of(entities, key)
     if out is not None:
         summary["guarded_cells"] = write_results(tables, out, format, writing, summary=summary)
     return MatchResult(tables, summary)
+
+
+def _where_it_fits(mapping: Mapping[str, str], table: pl.DataFrame) -> dict[str, str]:
+    """The first table's mapping serves a second that has those columns, and none named for the domains."""
+    has = partial(find_column, table.columns)
+    return {domain: column for domain, column in mapping.items() if has(column) and not has(domain)}

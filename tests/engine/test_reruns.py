@@ -106,8 +106,8 @@ def test_without_a_key_a_row_is_known_by_its_content():
         table("note name new", ("b", "Oak", None), ("a", "Elm", None)),
     )
     elm, oak = identify(before, check(BY_NAME), MatchOptions())["key"]
-    lines = read_decisions(table("left right decision", (elm, oak, "same")))
-    assert read_decisions(decision_table(lines)).equals(lines)
+    lines = read_decisions(table("left right decision", (elm, oak, "same")), pl.Series([elm, oak]))
+    assert read_decisions(decision_table(lines), pl.Series([elm, oak])).equals(lines)
     assert bind(lines, identify(after, check(BY_NAME), MatchOptions())).select("left_row", "right_row").row(0) == (1, 0)
 
 
@@ -152,3 +152,41 @@ def test_earlier_results_need_a_key_and_their_state(tmp_path):
         matchwell.match(pl.DataFrame({"name": ["Elm"]}), BY_NAME, previous=tmp_path)
     with pytest.raises(matchwell.InputError, match="have no entity_state"):
         run({"1": "Elm"}, previous=tmp_path)
+
+
+@pytest.mark.parametrize(("kept", "saved"), [("00{}", "{}"), ("{}", "00{}"), ("{}", "{}.0"), ("{}.0", "{}")])
+def test_keys_that_another_program_saved_are_recognised(kept, saved):
+    def rows(form):
+        return {form.format(7): "Moss Hall", form.format(8): "Moss Mall"}
+
+    assert keys(run(rows(kept), [(saved.format(7), saved.format(8), "different")])) == []
+    later = run(rows(saved), previous=run(rows(kept)))
+    assert set(entities(later).values()) == {1}
+    assert later.tables["entity_changes"].is_empty()
+
+
+def test_zeros_that_tell_keys_apart_are_not_set_aside():
+    result = run({"007": "Moss Hall", "8": "Moss Mall"}, [("7", "8", "different")])
+    assert result.summary["decisions"]["gone"] == 1
+    later = run({"007": "Elm"}, previous=run({"7": "Oak", "007": "Elm"}))
+    assert later.tables["entity_changes"]["Change"].to_list() == ["deleted"]
+
+
+@pytest.mark.parametrize(
+    ("left", "message"), [("7.00000E+18", "has lost its last digits"), ("2", "different from itself")]
+)
+def test_a_decision_that_cannot_be_meant_is_refused(left, message):
+    with pytest.raises(matchwell.InputError, match=message):
+        run({"7000000000000000123": "Moss Hall", "2": "Moss Mall"}, [(left, "2", "different")])
+
+
+def test_ids_are_not_lost_to_another_key_column():
+    before = run(BIRCH)
+    with pytest.raises(matchwell.InputError, match="The earlier run's key was 'id'"):
+        matchwell.match(BIRCH.head(2), BY_NAME, key="number", previous=before)
+    renamed = matchwell.match(BIRCH.rename({"id": "code"}), BY_NAME, key="code", previous=before)
+    assert entities(renamed) == entities(before)
+
+
+def test_long_keys_are_ordered_by_number():
+    assert run({"1" + "0" * 19: "Elm", "9" * 19: "Elm"}).survivors["id"].to_list() == ["9" * 19]

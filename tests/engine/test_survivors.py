@@ -75,8 +75,45 @@ def test_overrides_follow_any_key_of_the_cluster_and_keep_types():
         ({"city": "newest"}, "not 'newest'"),
         ({"town": "longest"}, "no column 'town'"),
         ({"city": "latest:name"}, "no dates"),
+        ({"city": "preferred:system:CMR"}, "none of the sources 'CMR'. It holds 'Billing', 'CRM', 'Web'"),
     ],
 )
 def test_a_bad_golden_rule_is_named(golden, message):
     with pytest.raises(matchwell.InputError, match=message):
         run(golden=golden)
+
+
+def test_overlapping_clusters_refuse_golden_rules():
+    with pytest.raises(matchwell.InputError, match="no golden records"):
+        run(golden={"*": "longest"}, clusters="overlapping")
+
+
+@pytest.mark.parametrize("golden_rule", ["first-filled", "longest", "most-frequent", "latest:on"])
+def test_a_placeholder_gives_way_to_a_value_and_the_key_stays_the_survivors(golden_rule):
+    rows = table(
+        "id name tel note fee on",
+        ("1", "Elm", "000-0000", "---", "9,999", "2024-01-01"),
+        ("2", "Elm", "000-0000", "---", "9,999", "2023-01-01"),
+        ("30", "Elm", "555", "ok", "5", "2020-01-01"),
+        ("4", "Oak", None, None, None, None),
+        ("5", "Oak", "000-0000", "-", None, None),
+    )
+    domains = [{"name": "phone", "missing": ["000-0000"]}, {"name": "Fee", "type": "decimal", "missing": ["9999"]}]
+    kb = {"name": "Shops", "domains": [{"name": "name"}, *domains], "rules": [rule(element("name", 100))]}
+    options = {"mapping": {"phone": "tel"}, "golden": {"*": golden_rule}, "notation": matchwell.Notation(None, ".")}
+    golden = matchwell.match(rows, kb, key="id", **options).tables["golden"]
+    assert golden.select("id", "tel", "note", "fee").rows() == [("1", "555", "ok", "5"), ("5", "000-0000", "-", None)]
+
+
+@pytest.mark.parametrize(
+    "times", [("8:30", "9:30"), ("9:30", "10:30"), ("11:00 AM", "01:00 PM"), ("12:10 am", "1:00:05 a.m.")]
+)
+def test_the_latest_is_found_by_any_row_s_date_order_and_by_the_clock(times):
+    rows = table(
+        "id name city on",
+        ("1", "Elm", "Leeds", f"01/02/2020 {times[0]}"),
+        ("2", "Elm", "York", f"01/02/2020 {times[1]}"),
+        ("3", "Elm", "Hull", "02/01/2020 23:00"),
+        ("4", "Oak", "Bath", "25/12/2020"),
+    )
+    assert run(rows, golden={"city": "latest:on"})["golden"]["city"][0] == "York"

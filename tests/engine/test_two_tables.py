@@ -104,3 +104,23 @@ def test_one_to_one_leaves_no_passing_pair_unmatched(seed):
     assert all(len(group) == 2 and min(group) < 18 <= max(group) for group in found)
     matched = set(matching.members["row"])
     assert all({a, b} & matched for a, b in reference.passing_pairs(matching.fields) if a < 18 <= b)
+
+
+def test_a_decision_needs_sources_only_where_the_tables_share_keys():
+    left, right = table("id name", ("1", "Moss Hall")), table("id name", ("X1", "Moss Mall"))
+    decisions = table("left right decision", ("1", "X1", "different"))
+    assert matchwell.match(left, BY_NAME, key="id", against=right, decisions=decisions).matched.is_empty()
+    with pytest.raises(matchwell.InputError, match="Both tables have keys such as '1'"):
+        run(["Moss Hall"], ["Moss Mall"], decisions=table("left right decision", ("1", "1", "different")))
+
+
+def test_tables_of_one_layout_share_their_mapping_and_columns():
+    left, right = table("id firm Phone_No", ("1", "Elm", "111")), table("ID Firm phoneno", ("2", "Elm", "222"))
+    matched = matchwell.match(left, BY_NAME, key="id", mapping={"name": "firm"}, against=right).matched
+    assert matched.columns[:4] == ["id", "firm", "Phone_No", "Source"]
+    assert matched["Phone_No"].to_list() == ["111", "222"]
+
+
+def test_a_missing_key_column_names_its_table():
+    with pytest.raises(matchwell.InputError, match="The second table has no column 'id'"):
+        matchwell.match(table("id name", ("1", "Elm")), BY_NAME, key="id", against=table("no name", ("1", "Elm")))
