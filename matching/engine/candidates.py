@@ -37,7 +37,8 @@ def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) ->
     linker.compare(small_parts, work)
     if len(large_parts.rows):
         linker.compare(blocks.sweeps(fields, rule, large_parts, work.part(0, first), thorough), work)
-        if thorough or _barely_found(linker, varied) > RARELY:
+        # A preview's focus comes with a lowered minimum, whose weak links are not worth the thorough search.
+        if thorough or (linker.focus is None and _barely_found(linker, varied) > RARELY):
             rest = work.part(first, 0.98)
             linker.compare(blocks.sweeps(fields, rule, large_parts, rest.part(0, 0.2), True, backwards=True), work)
             linker.compare(phrase_sweeps(fields, rule, large_parts), work)
