@@ -76,6 +76,11 @@ def test_a_different_year_matters_more_than_a_different_word():
     assert look("2013 African Youth Championship", names, threshold=0)["name_ref"][0] == names[2]
 
 
+def test_a_poor_match_is_not_trusted_for_being_the_only_one():
+    assert look("James Smith", ["John Smith"], threshold=0)["_Confidence"][0] < 0.6
+    assert look("Jon Smith", ["John Smith"], threshold=0)["_Confidence"][0] > 0.9
+
+
 def test_an_equal_value_comes_first_and_alone_scores_1():
     rows = look("harbour  PAINTS", ["Harbour", "Harbour Paints"], top=2, threshold=0)
     assert rows["name_ref"].to_list() == ["Harbour Paints", "Harbour"]

@@ -17,7 +17,8 @@ REFERENCE = pl.DataFrame(
     }
 )
 TYPED = table("name city", ("Harbor Paints", "Leeds"), ("Otter Press", "Bath"), ("Kestrel", "Hull"))
-KB = {"name": "Firms", "domains": [{"name": "name", "terms": {"Harbor": "Harbour"}}]}
+FIRM = {"name": "Firm", "kind": "organisation", "terms": {"Harbor": "Harbour"}}
+KB = {"name": "Firms", "domains": [FIRM, {"name": "name", "linked_to": "Firm"}]}
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from matching.engine.fuzzy.search import NONE, RIVALS, Found
 from tabular.kernels import Floats
 
 PRIOR_ROWS = 10  # A few rows say little, so the estimate starts from this many, half of them with a match.
+FEW_ROWS = 100
 RIVALRY = 8  # A row that is twice as far from equal is 2 ** RIVALRY times less likely.
 MOST = 0.999  # Only an equal row, or a person, gives certainty.
 _LEVELS = np.arange(-12, 16, 0.125)
@@ -19,6 +20,9 @@ _LEVELS = np.arange(-12, 16, 0.125)
 def evidence_for(found: Found, details: Floats, reference_rows: int) -> Floats:
     """For each row's best match, with the details of that comparison. The docs say what the terms were fitted on."""
     best, second, last = found.similarities[:, [0, 1, RIVALS - 1]].clip(0).T
+    # Where there are few rows to choose from, the lack of a rival says little. Usual ones stand in.
+    few = (found.rows[:, RIVALS - 1] == NONE) | (reference_rows < FEW_ROWS)
+    second, last = np.maximum([second, last], np.minimum(best, [[0.35], [0.25]]) * few)
     terms = [
         -0.84 * np.log(_distance(best)),
         0.46 * np.log(_distance(second) / _distance(best)),
@@ -28,7 +32,7 @@ def evidence_for(found: Found, details: Floats, reference_rows: int) -> Floats:
         -1.02 * details[:, OTHER_NUMBER],
         -0.38 * details[:, OTHER_TELLING],
     ]
-    return np.asarray(sum(terms) - 0.058 * np.log(reference_rows) - 4.6)
+    return np.asarray(sum(terms) - 0.058 * np.log(max(reference_rows, FEW_ROWS)) - 4.6)
 
 
 def estimate_share(evidence: Floats) -> float:

@@ -14,6 +14,7 @@ from tabular.kernels import Floats, Ints, Longs, inner, kernel, prefetch, wide
 NONE = -1
 COMPARE_ALL_UP_TO = 64
 RIVALS = 5  # The fewest rows that are kept for each row, so that confidence can weigh the runners-up.
+LONG = 20  # Words in a value.
 SMALL = 20_000  # A table of this many rows can afford a far deeper search.
 
 # A round: index entries to visit, candidates to order by their sketches, how many of those to compare, and the
@@ -123,7 +124,7 @@ def _search(
                 if other != equal:
                     _keep(best, scores, other, row_similarity(inputs, row, reference, other, scales, bench))
             continue
-        count = 1
+        count, effort = 1, _effort(inputs, row)
         for level in range(len(rounds)):
             visits, listed, compared = rounds[level, 0], rounds[level, 1], rounds[level, 2]
             others = candidates[: nearest(grams, entries, row, visits, probe, candidates[: max(listed, keep)])]
@@ -132,13 +133,23 @@ def _search(
             for rank, other in enumerate(others):
                 likeness = overlap(inputs.sketches, row, reference.sketches, wide(other))
                 promise[rank] = likeness + 0.6 / (3 + rank) if start <= other < end else FAILS
-            added = _most_promising(others, promise, max(compared, keep), tried, count)
+            added = _most_promising(others, promise, max(int(compared * effort), keep), tried, count)
             _fetch(reference, tried[count : count + added])
             for other in tried[count : count + added]:
                 _keep(best, scores, wide(other), row_similarity(inputs, row, reference, wide(other), scales, bench))
             count += added
             if 100 * scores[aim.wanted - 1] >= rounds[level, 3]:
                 break
+
+
+@inner
+def _effort(side: Side, row: int) -> float:
+    """A comparison costs the square of the words, and long values need fewer: their grams already single one out."""
+    words = LONG
+    for value in side.values[row]:
+        if value != BLANK:
+            words = max(words, side.texts.first_word[value + 1] - side.texts.first_word[value])
+    return (LONG / words) ** 2
 
 
 @inner
