@@ -9,7 +9,10 @@ from access.models import require_sight
 from kb import drafts
 from matching import jobs
 from matching.models import Job, Project, Run
+from matching.nightly import extracts
+from tabular import uploads
 from tabular.errors import InputError
+from tabular.models import Upload
 
 ACTIVE = [Job.State.QUEUED, Job.State.RUNNING]
 
@@ -55,8 +58,19 @@ def delete_run(run: Run) -> None:
     _delete(run, run.folder)
 
 
-def delete_project(project: Project) -> None:
+def own_tables(project: Project) -> list[Upload]:
+    """Those that its user could delete once the project is gone."""
+    ours: set[Project | Run] = {project, *project.runs.all()}
+    ids = {pk for user in ours for pk in (user.table_id, user.other_table_id) if pk}
+    return [table for table in Upload.objects.filter(pk__in=ids) if set(uploads.users(table)) <= ours]
+
+
+@transaction.atomic
+def delete_project(project: Project, *, with_tables: bool = False) -> None:
+    """The rows that its nightly runs read always go with it, unless something else uses them."""
+    tables = dict.fromkeys(extracts.read_for(project) + (own_tables(project) if with_tables else []))
     _delete(project, project.folder)
+    extracts.delete_unused(list(tables))
 
 
 def _delete(thing: Project | Run, folder: Path) -> None:

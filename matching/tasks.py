@@ -5,7 +5,8 @@ from django.apps import apps
 
 from matching import exports, jobs
 from matching.grouping.run import regroup
-from matching.models import Audit, Export, Regrouping, Run
+from matching.models import Audit, Export, NightlyRun, Regrouping, Run
+from matching.nightly import job as nightly
 from matching.spreading import helper
 
 
@@ -13,7 +14,9 @@ from matching.spreading import helper
 def perform(model: str, pk: int) -> None:
     match job := apps.get_model(model).objects.filter(pk=pk).first():
         case Run():
-            jobs.perform(job, job.project.kind.perform, then=_finish)
+            _perform_run(job)
+        case NightlyRun():
+            jobs.perform(job, lambda job, work: nightly.perform(job, work, _perform_run))
         case Audit() if audit := job.run.project.kind.audit:
             jobs.perform(job, lambda job, work: audit(job.run, work))
         case Export():
@@ -25,6 +28,10 @@ def perform(model: str, pk: int) -> None:
 @shared_task
 def help_out() -> None:
     helper.help_out()
+
+
+def _perform_run(run: Run) -> None:
+    jobs.perform(run, run.project.kind.perform, then=_finish)
 
 
 def _finish(run: Run) -> None:

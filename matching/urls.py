@@ -24,4 +24,5 @@ urlpatterns = [
     path("", include("matching.grouping.urls")),
     path("", include("matching.cleanse.urls")),
     path("", include("matching.learn.urls")),
+    path("", include("matching.nightly.urls")),
 ]

@@ -68,6 +68,15 @@ def join_server(data_dir: Path | None) -> str:
     return str(settings.SITE_URL or address.read_text())
 
 
+def prepare_database(data_dir: Path | None) -> None:
+    """Start Django on a data folder and a database that may both be new."""
+    _use_folder(data_dir)
+    data_folder.prepare()
+    start_django()
+    with database_errors_explained():
+        call_command("migrate", interactive=False, verbosity=0)
+
+
 def _use_folder(data_dir: Path | None) -> None:
     # Through the environment, which the settings read and the worker inherits.
     if data_dir:

@@ -31,7 +31,8 @@ DATABASES = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": SQLITE_FILE,
         # A transaction that starts as a read fails at once, without waiting, when it later meets another writer.
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30},
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA secure_delete = ON"},
+        "CONN_MAX_AGE": 60,
     }
 }
 DATABASE_ROUTERS = ["matchwell.guards.KnowledgeRouter"]
@@ -58,6 +59,7 @@ INSTALLED_APPS = [
     "kb",
     "tabular",
     "access",
+    "ninja",  # For the assets of the API's documentation, which it would otherwise take from a CDN.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -86,6 +88,7 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_package / "templates", _package.parent / "templates"],  # In a wheel, and in a checkout.
+        "APP_DIRS": True,
         "OPTIONS": {
             "builtins": ["django.contrib.humanize.templatetags.humanize", "matchwell.templatetags.team"],
             "context_processors": [

@@ -9,7 +9,6 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from access.models import User
 from access.roles import Role
 from matchwell.models import SignInLink
 from matchwell.team import accounts, throttle
@@ -36,7 +35,7 @@ def new_link(site_url: str, username: str = "steward", role: Role | None = None)
 
 def starting_link(site_url: str) -> str | None:
     """For the first administrator. Once one has a password there is none, so that the server's log opens no door."""
-    administrators = User.objects.filter(role=Role.ADMINISTRATOR, is_active=True).order_by("pk")
+    administrators = accounts.administrators()
     if any(user.has_usable_password() for user in administrators):
         return None
     return new_link(site_url, administrators[0].username if administrators else "steward", Role.ADMINISTRATOR)

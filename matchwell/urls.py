@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from matchwell import views
+from matchwell.rest import api
 
 urlpatterns = [
     path("", RedirectView.as_view(url="/projects/"), name="home"),
@@ -13,4 +14,5 @@ urlpatterns = [
     path("knowledge/", include("kb.urls")),
     path("tables/", include("tabular.urls")),
     path("", include("matchwell.team.urls")),
+    path("api/", api.urls),
 ]

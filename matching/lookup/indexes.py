@@ -7,6 +7,8 @@ from functools import lru_cache
 from django.db import transaction
 from django.utils import timezone
 
+from access.models import User, is_seen
+from access.viewer import SERVER, acting_as
 from matching.engine.fuzzy.index import Index, build_index
 from matching.engine.fuzzy.options import Comparison, IndexMode
 from matching.engine.fuzzy.stored import open_index, stored_index
@@ -25,7 +27,18 @@ def for_run(run: Run, work: Work) -> tuple[Index, str]:
         return build_index(reference.table(), comparison_of(run), reference.notation, work), ""
     wanted = StoredIndex(name=run.settings["index_name"], reference=reference, version=run.version)
     wanted.settings = run.settings
-    return store(wanted, mode, work)
+    # An index is known by its name alone, and another team may have taken that since the project was set up.
+    starter = User.objects.filter(username=run.started_by).first()
+    existing = StoredIndex.everyones.filter(name=wanted.name).first()
+    with acting_as(starter.viewer if starter else SERVER):
+        if existing and not is_seen(existing):
+            raise InputError(
+                f"You are not a member of the index '{wanted.name}'. Ask a member, or choose another name."
+            )
+    stored = store(wanted, mode, work)
+    if not existing:
+        StoredIndex.everyones.get(name=wanted.name).members.add(*run.project.members.all())
+    return stored
 
 
 def store(wanted: StoredIndex, mode: IndexMode, work: Work = Work()) -> tuple[Index, str]:

@@ -4,6 +4,7 @@ from matching.models.cleanse import ValueDecision
 from matching.models.grouping import Regrouping
 from matching.models.indexes import StoredIndex
 from matching.models.jobs import Audit, Export, Job, Run
+from matching.models.nightly import Connection, Extract, NightlyRun, Plan
 from matching.models.projects import Project
 from matching.models.review import Amendment, Decision, Sample
 from matching.models.workers import Share, Worker
@@ -11,9 +12,13 @@ from matching.models.workers import Share, Worker
 __all__ = [
     "Amendment",
     "Audit",
+    "Connection",
     "Decision",
     "Export",
+    "Extract",
     "Job",
+    "NightlyRun",
+    "Plan",
     "Project",
     "Regrouping",
     "Run",

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from matching import runs
 from matching.kinds import KINDS, kind_named
 from matching.models import Project, Run
+from matching.nightly import extracts
 
 
 def index(request: HttpRequest) -> HttpResponse:
@@ -47,12 +48,12 @@ def history(request: HttpRequest, pk: int) -> HttpResponse:
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=pk)
     if request.method == "POST":
-        runs.delete_project(project)
+        runs.delete_project(project, with_tables="with_tables" in request.POST)
         messages.success(request, f"Deleted “{project}”.")
         return redirect("matching:list")
-    consequence = "Its runs, results and review decisions go with it. Its tables and knowledge base stay."
-    context = {"object": project, "cancel_url": project.get_absolute_url(), "consequence": consequence}
-    return render(request, "confirm_delete.html", context)
+    tables = [table for table in runs.own_tables(project) if table not in extracts.read_for(project)]
+    context = {"object": project, "cancel_url": project.get_absolute_url(), "tables": tables}
+    return render(request, "matching/delete.html", context)
 
 
 def outcome(run: Run | None) -> str:

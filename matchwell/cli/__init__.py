@@ -1,6 +1,7 @@
 """The `matchwell` command."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -9,12 +10,14 @@ from matchwell.cli.cleanse import cleanse
 from matchwell.cli.group import group
 from matchwell.cli.lookup import index, lookup
 from matchwell.cli.match import match
+from matchwell.cli.run import run
 from matchwell.cli.starter import starter
 from matchwell.cli.suggest import suggest
 from tabular.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (match, lookup, index, group, cleanse, suggest, starter, *server.COMMANDS):
+_JOBS: list[Callable[..., None]] = [match, lookup, index, group, cleanse, suggest, starter, run]
+for command in _JOBS + server.COMMANDS:
     app.command()(command)
 
 

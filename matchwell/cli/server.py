@@ -63,4 +63,29 @@ def worker(data_dir: DataDir = None) -> None:
     serve_worker(data_dir)
 
 
-COMMANDS: list[Callable[..., None]] = [serve, sign_in, sign_out, web, worker]
+def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")], data_dir: DataDir = None) -> None:
+    """Save the database, tables and results in one file. The server may be running."""
+    from matchwell.serve import join_server
+
+    join_server(data_dir)
+    from matchwell.team.backups import back_up
+
+    back_up(file)
+    print(f"Saved {file}. It holds no secret key: keep a copy of that elsewhere, for the saved connections.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file that `backup` wrote.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Restore a backup into a new data folder and an empty database."""
+    from matchwell.serve import prepare_database
+
+    prepare_database(data_dir)
+    from matchwell.team import backups
+
+    backups.restore(file)
+    print(f"Restored {file}. Start the server on the same data folder.")
+
+
+COMMANDS: list[Callable[..., None]] = [serve, sign_in, sign_out, web, worker, backup, restore]

@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from access.models import User
 from access.roles import Role
@@ -19,6 +20,11 @@ def named(username: str) -> User:
     raise InputError(f"There is no user named '{username}'. The users are {names}.")
 
 
+def administrators() -> QuerySet[User]:
+    """The earliest first."""
+    return User.objects.filter(role=Role.ADMINISTRATOR, is_active=True).order_by("pk")
+
+
 def add(username: str, role: Role | None = None) -> User:
     """Unless told otherwise, the first user is an administrator and the rest are operators."""
     username = User.normalize_username(username)
@@ -33,8 +39,7 @@ def add(username: str, role: Role | None = None) -> User:
 
 @transaction.atomic
 def change(user: User, role: Role, *, is_active: bool) -> None:
-    administrators = list(User.objects.select_for_update().filter(role=Role.ADMINISTRATOR, is_active=True))
-    if administrators == [user] and not (is_active and role == Role.ADMINISTRATOR):
+    if list(administrators().select_for_update()) == [user] and not (is_active and role == Role.ADMINISTRATOR):
         raise InputError(f"{user} is the only administrator. Make someone else one first.")
     user.role, user.is_active = role, is_active
     user.save(update_fields=["role", "is_active"])

@@ -2,6 +2,8 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.utils import timezone
@@ -19,6 +21,16 @@ def create(user: User, name: str, days: int = 0) -> str:
     expires = timezone.now() + timedelta(days) if days else None
     Token.objects.create(user=user, name=name, secret_hash=hashed(secret), expires=expires)
     return secret
+
+
+@contextmanager
+def borrowed(user: User, name: str) -> Iterator[str]:
+    """For one command. Should that be killed, the token expires."""
+    secret = create(user, name, days=2)
+    try:
+        yield secret
+    finally:
+        Token.objects.filter(secret_hash=hashed(secret)).delete()
 
 
 def user_of(secret: str) -> User | None:

@@ -1,9 +1,11 @@
 from django.urls import include, path
 
 from matchwell.team import sharing
-from matchwell.team.views import account, members, users
+from matchwell.team.views import account, activity, connections, health, members, users
 
 for_everyone = [
+    path("health/", health.health, name="health"),
+    path("activity/", activity.page, name="activity"),
     path("account/", account.page, name="account"),
     path("account/password/", account.password, name="password"),
     path("account/tokens/<int:pk>/revoke/", account.revoke_token, name="revoke-token"),
@@ -18,5 +20,10 @@ for_administrators = [
     path("users/<int:pk>/", users.edit, name="user"),
     path("users/<int:pk>/link/", users.link, name="user-link"),
     path("users/<int:pk>/sign-out/", users.sign_out, name="user-sign-out"),
+    path("connections/", connections.index, name="connections"),
+    path("connections/new/", connections.edit, name="new-connection"),
+    path("connections/<int:pk>/", connections.edit, name="connection"),
+    path("connections/<int:pk>/test/", connections.try_out, name="try-connection"),
+    path("connections/<int:pk>/delete/", connections.delete, name="delete-connection"),
 ]
 urlpatterns = [path("", include((for_everyone, "team"))), path("manage/", include((for_administrators, "manage")))]

@@ -23,6 +23,12 @@ def kind_of(thing: Shared) -> str:
     return str(thing._meta.verbose_name)
 
 
+@register.filter
+def seconds(count: float) -> str:
+    minutes, rest = divmod(round(count), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{count:.{2 if count < 10 else 1}f} s"
+
+
 @register.inclusion_tag("team/audience.html")
 def audience(kb: KnowledgeBase) -> dict[str, Any]:
     """Who will see values that are copied into a knowledge base. A server with one user says nothing."""

@@ -23,7 +23,11 @@ def settings_from(monkeypatch):
 
 
 def test_the_documented_settings_are_those_that_are_read():
-    files = [path for package in ("matchwell", "matching", "kb", "tabular") for path in (ROOT / package).rglob("*.py")]
+    files = [
+        path
+        for package in ("matchwell", "matching", "kb", "tabular", "access")
+        for path in (ROOT / package).rglob("*.py")
+    ]
     read = {name for path in files for name in re.findall(r"MATCHWELL_[A-Z_]+", path.read_text(encoding="utf-8"))}
     assert read == set(re.findall(r"^\| `(MATCHWELL_[A-Z_]+)`", MANUAL, re.MULTILINE))
 
@@ -32,7 +36,7 @@ def test_the_documented_settings_are_those_that_are_read():
 def test_every_server_command_and_option_is_documented(name):
     [row] = re.findall(rf"^\| `matchwell {name}\b.*", MANUAL, re.MULTILINE)
     options = [parameter.opts[0] for parameter in typer.main.get_command(app).commands[name].params]
-    assert sorted(options) == sorted(re.findall(r"--[a-z-]+", row))
+    assert sorted(option for option in options if option.startswith("--")) == sorted(re.findall(r"--[a-z-]+", row))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Every address, as a stranger, a non-member and each role. An address that these tables do not explain fails."""
 
 import itertools
+import json
 import re
 from contextlib import contextmanager
 
@@ -13,18 +14,29 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from access.models import Guarded
 from matching.kinds import KINDS
-from tests.fixtures.team import SECRET, one_of_everything, person
+from tests.fixtures.team import KNOWLEDGE, SECRET, one_of_everything, person
 
-NOBODYS = {"Worker", "Share"}  # Models that hold nothing of a user's.
-OPEN = {"sign-in", "use-link"}
+NOBODYS = {"Worker", "Share", "Connection"}  # Models that have no members. A connection has grants.
+OPEN = {"sign-in", "use-link", "team:health", "api:openapi-json", "api:openapi-view", "api:api-root"}
 # What an operator may open among the knowledge base's pages, and may not elsewhere.
 READS_KNOWLEDGE = re.compile(r"kb:(list|detail|export|versions?|version-export|values(-xlsx|-csv)?|\w+-rules)")
 CHANGES_KNOWLEDGE = re.compile(r"kb:.*|matching:(sample|discover|\w+-teach|rule-warnings)")
 # These show nothing until they are given more than a path, so 404 is their right answer to an administrator too.
-NEED_MORE = re.compile(r"kb:(\w+-rule-edit|values-edit)|team:revoke-token|matching:regrouping")
+NEED_MORE = re.compile(r"kb:(\w+-rule-edit|values-edit)|team:revoke-token|matching:regrouping|api:api-root")
 # Parameters that name a part of something that the path has already named, or nobody's data.
 PLAIN = {"row": [0], "a": [0], "b": [1], "spelling": [0], "place": [0], "number": [1], "token": ["x"], "kind": KINDS}
 PLAIN |= {"name": ["matched"], "format": ["csv"]}
+# What the API needs in order to get as far as looking for the thing that the path names, by the path's end.
+BODIES = {
+    "/draft": {"document": KNOWLEDGE},
+    "project_id>": {"kind": "match"},
+    "/clusters/decisions": {"action": "approve", "row": 0},
+    "/clusters/import": {"lines": [{"left": "a", "right": "c", "decision": "same"}]},
+    "/matches/decisions": {"action": "clear", "row": 0},
+    "/groups/decisions": {"action": "choose", "spelling": 0},
+    "/values/decisions": {"action": "reject", "domain": "city", "source": "Quokkaton"},
+    "/lookup": {"rows": [["x"]]},
+}
 
 
 def ids(world):
@@ -40,6 +52,9 @@ def ids(world):
         ("domains",): kb.domains.filter(name="city"),
         ("composites",): kb.composites.all(),
         ("rules",): kb.rules.all(),
+        ("decisions",): [world.decision],
+        ("nightly-runs",): [world.nightly],
+        ("connections",): [world.connection],
         ("users",): [world.olga.user],
         ("tokens",): world.olga.user.tokens.all(),
     }
@@ -76,10 +91,15 @@ def walk(world, client):
     """Each request's route, the name of its page and its response. What a request changes is undone."""
     session = client.session.session_key
     for route, paths in world.routes.items():
-        for path, method in itertools.product(paths, ["get", "post"]):
+        is_api = route.startswith("/api/")
+        body = json.dumps(next((body for end, body in BODIES.items() if route.endswith(end)), {}))
+        for path, method in itertools.product(paths, ["get", "post", *(["put", "patch", "delete"] * is_api)]):
             with undone() as written:
-                response = getattr(client, method)(path, world.fields)
-                response.written, response.label = written, f"{method} {path}"
+                if is_api:
+                    response = client.generic(method.upper(), f"{path}?value=x&domain=city", body, "application/json")
+                else:
+                    response = getattr(client, method)(path, world.fields)
+                response.written, response.label = written - {"django_session", "matchwell_token"}, f"{method} {path}"
                 response.body = response.getvalue().decode(errors="ignore").lower()
             client.cookies[settings.SESSION_COOKIE_NAME] = session
             yield route, resolve(path).view_name, response
@@ -119,7 +139,9 @@ def test_an_address_that_is_not_understood_fails():
 def test_a_stranger_is_sent_to_sign_in(world):
     for _, page, response in walk(world, Client()):
         assert SECRET not in response.body, response.label
-        if page not in OPEN:
+        if page.startswith("api:") and page not in OPEN:
+            assert response.status_code in (401, 405), response.label
+        elif page not in OPEN:
             assert (response.status_code, response["Location"].split("?")[0]) == (302, "/sign-in/"), response.label
             assert not response.written, response.label
 
@@ -131,7 +153,7 @@ def test_a_non_member_finds_nothing(world):
             assert response.status_code == 403, response.label
         elif re.search(r"(pk|_id)>", route):
             assert response.status_code in (404, 405), response.label
-            assert response.written <= {"django_session"}, response.label
+            assert not response.written, response.label
 
 
 def test_a_member_of_projects_alone_cannot_reach_or_run_what_they_use(world):
@@ -139,7 +161,7 @@ def test_a_member_of_projects_alone_cannot_reach_or_run_what_they_use(world):
     for project in world.projects.values():
         project.members.add(client.user)
     for route, page, response in walk(world, client):
-        if route.startswith(("/knowledge/", "/tables/")):
+        if route.startswith(("/knowledge/", "/tables/", "/api/knowledge", "/api/tables", "/api/indexes")):
             assert SECRET not in response.body, response.label
         if page == "matching:start":
             assert response.status_code in (403, 405), response.label
@@ -149,8 +171,10 @@ def test_a_member_of_projects_alone_cannot_reach_or_run_what_they_use(world):
 
 @pytest.mark.parametrize("role", ["operator", "editor"])
 def test_a_member_does_what_their_role_allows(world, role):
-    for _, page, response in walk(world, share_everything(world, person("mia", role))):
+    for route, page, response in walk(world, share_everything(world, person("mia", role))):
         is_editors = CHANGES_KNOWLEDGE.fullmatch(page) and not READS_KNOWLEDGE.fullmatch(page)
+        if route.startswith("/api/knowledge-bases") and response.status_code not in (405, 422):
+            is_editors = not response.label.startswith("get")
         if page.startswith("manage:") or (is_editors and role == "operator"):
             assert response.status_code == 403, response.label
         elif response.label.startswith("get") or role == "editor":
