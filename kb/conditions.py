@@ -119,7 +119,7 @@ def _compare(test: str, given: str, subject: Subject) -> pl.Series:
             if assumed:
                 raise InputError(
                     f"A rule compares dates that could be day-first or month-first (such as {assumed}). "
-                    "Set the date order."
+                    "Set the date order (--date-order)."
                 )
             passes: pl.Series = _ORDERS[test](numbers, limit.numbers[0])
             return passes

@@ -10,7 +10,7 @@ from kb.recognise import recognise
 from kb.typed import LIST_NOTATION
 from tabular.distinct import distinct
 from tabular.options import Notation
-from tabular.values import as_text
+from tabular.values import as_text, notation_of
 
 
 class Breach(NamedTuple):
@@ -41,4 +41,5 @@ def corrected(cells: Mapping[str, pl.Series], document: Document, notation: Nota
 
 def _meets(clause: Clause, cells: Mapping[str, pl.Series], document: Document, notation: Notation) -> pl.Series:
     codes, spellings = distinct(cells[clause.domain])
-    return recognise(as_text(spellings), document.named(clause.domain), notation).meets(clause.conditions).gather(codes)
+    found = recognise(as_text(spellings), document.named(clause.domain), notation_of(spellings, notation))
+    return found.meets(clause.conditions).gather(codes)

@@ -11,7 +11,7 @@ from kb.words import Spelling
 from tabular.distinct import distinct
 from tabular.kernels import Floats, Ints
 from tabular.options import Notation
-from tabular.values import as_text
+from tabular.values import as_text, notation_of
 
 MISSING = -1
 
@@ -38,7 +38,7 @@ def standardise(
     cells: pl.Series, domain: Domain, notation: Notation = Notation(), spelling: Spelling = Spelling()
 ) -> Column:
     codes, spellings = distinct(cells)
-    found = recognise(as_text(spellings), domain, notation, spelling)
+    found = recognise(as_text(spellings), domain, notation_of(cells, notation), spelling)
     merged = _merge_equal(codes, found.compared(), found.numbers)
     return Column(merged.codes, merged.texts, merged.numbers, found.assumed_date, found.mixed_dates)
 

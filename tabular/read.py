@@ -4,6 +4,7 @@ Text files and workbooks give text columns, with null for a blank cell. Typed so
 """
 
 import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -49,6 +50,15 @@ def read_table(source: Source, options: ReadOptions = ReadOptions()) -> pl.DataF
         return read_file(Path(source), options).frame
     except InputError as error:
         raise InputError(f"{os.fspath(source)}: {error}") from error.__cause__
+
+
+def read_second_table(source: Source, options: ReadOptions, prefix: str) -> pl.DataFrame:
+    """Its errors name the options as a command takes them for this table, such as `--reference-sheet`."""
+    try:
+        return read_table(source, options)
+    except InputError as error:
+        names = "|".join(name.replace("_", "-") for name in asdict(options))
+        raise InputError(re.sub(rf"--({names})\b", rf"--{prefix}-\1", str(error))) from error.__cause__
 
 
 def read_file(path: Path, options: ReadOptions = ReadOptions()) -> Reading:

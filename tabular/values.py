@@ -1,14 +1,16 @@
 """A column's cells as text, numbers or dates."""
 
 import json
+from dataclasses import replace
 from decimal import Decimal
 
 import polars as pl
 
 from tabular.dates import ParsedDates, parse_dates
 from tabular.numbers import parse_numbers
+from tabular.options import Notation
 
-__all__ = ["ParsedDates", "as_text", "parse_dates", "parse_numbers"]
+__all__ = ["ParsedDates", "as_text", "notation_of", "parse_dates", "parse_numbers"]
 
 
 def as_text(series: pl.Series) -> pl.Series:
@@ -31,6 +33,11 @@ def as_text(series: pl.Series) -> pl.Series:
     if dtype.is_nested() or dtype == pl.Object:
         return pl.Series(series.name, [object_as_text(value) for value in series.to_list()], pl.String)
     return series.cast(pl.String)
+
+
+def notation_of(series: pl.Series, notation: Notation) -> Notation:
+    """How to read `as_text` of these cells. A typed 1.234 is no thousand, whatever the table's text columns hold."""
+    return replace(notation, decimal_mark=".") if series.dtype.is_numeric() else notation
 
 
 def object_as_text(value: object) -> str | None:

@@ -99,7 +99,7 @@ def standardise_table(
         if column.assumed_date and (column.mixed_dates or _has_tolerance(document, name)):
             raise InputError(
                 f"The dates for '{name}' could be day-first or month-first (such as {column.assumed_date}), "
-                "and that changes which rows match. Set the date order."
+                "and that changes which rows match. Set the date order (--date-order)."
             )
     return columns
 

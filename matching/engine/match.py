@@ -85,7 +85,8 @@ def _stacked(name: str, left: Column, right: Column) -> Column:
     if assumed := left.assumed_date or right.assumed_date:
         raise InputError(
             f"The {'first' if left.assumed_date else 'second'} table's dates for '{name}' could be day-first or "
-            f"month-first (such as {assumed}), and that changes which rows match. Set its date order."
+            f"month-first (such as {assumed}), and that changes which rows match. "
+            f"Set its date order (--{'' if left.assumed_date else 'against-'}date-order)."
         )
     numbers = [numbers for column in (left, right) if (numbers := row_numbers(column)) is not None]
     return from_values(pl.concat([left.values(), right.values()]), pl.concat(numbers) if numbers else None)

@@ -147,7 +147,8 @@ def _merits(rule: GoldenRule, table: pl.DataFrame, rows: pl.Series, notation: No
     parsed = parse_dates(by, notation)  # Any row may show the order of day and month.
     if parsed.ambiguous:
         raise InputError(
-            f"The dates in '{by.name}' could be day-first or month-first ({parsed.ambiguous}). Set the date order."
+            f"The dates in '{by.name}' could be day-first or month-first ({parsed.ambiguous}). "
+            "Set the date order (--date-order)."
         )
     if not parsed.dates.count() and (by != "").any():
         raise InputError(f"The column '{by.name}' holds no dates, so it cannot say which value is the latest.")

@@ -18,7 +18,7 @@ from matchwell.api.comparison import Settings, comparison_for
 from tabular.errors import InputError
 from tabular.options import Notation, ReadOptions, WriteOptions
 from tabular.output import check_output, write_output
-from tabular.read import Source, read_table
+from tabular.read import Source, read_second_table, read_table
 from tabular.write import Target
 
 
@@ -77,7 +77,7 @@ def lookup(
             raise InputError(f"'{out}' is given as both the output and the index.")
     work = Work(progress, threads)
     work.part(0, 0.05, "Reading")
-    table, known = read_table(source, reading), read_table(reference, reference_reading)
+    table, known = read_table(source, reading), read_second_table(reference, reference_reading, "reference")
     lines = None if decisions is None else read_table(decisions)
     comparison = comparison_for(table.columns, **settings).in_input(table.columns)
     engine.kept_columns(cut, known)

@@ -23,7 +23,7 @@ from tabular.columns import find_column
 from tabular.errors import InputError
 from tabular.options import Format, Notation, ReadOptions, WriteOptions
 from tabular.output import check_results, write_results
-from tabular.read import Source, read_table
+from tabular.read import Source, read_second_table, read_table
 from tabular.write import Target
 
 
@@ -93,7 +93,7 @@ def match(
         MatchOptions(key, mapping or {}, min_score or 0, clusters or document.clusters, exhaustive, notation),
     )
     if against is not None:
-        other = read_table(against, against_reading)
+        other = read_second_table(against, against_reading, "against")
         against_mapping = against_mapping or _where_it_fits(mapping or {}, other)
         options = replace(
             options, against=Against(other, against_key, against_mapping, against_notation, across_only, pairing)

@@ -97,7 +97,7 @@ def _from_pandas(source: Any) -> pl.DataFrame:
 
 def _from_pandas_column(column: Any) -> pl.Series:
     if column.dtype != object:
-        with suppress(ImportError, TypeError, ValueError):  # Most of pandas' types need pyarrow to convert.
+        with suppress(ImportError, NotImplementedError, TypeError, ValueError):  # Most types need pyarrow to convert.
             return pl.Series(pl.from_pandas(column.rename("")))
     values = column.dt.to_pydatetime().set_axis(column.index) if column.dtype.kind == "M" else column.astype(object)
     series = typed_series(values.where(column.notna(), None).to_list())

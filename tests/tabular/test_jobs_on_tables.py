@@ -110,3 +110,20 @@ def test_the_command_reads_and_writes_a_database(postgres_url, kb):
         run("--query", "SELECT * FROM run_survivors", "--out-table", "run", "--replace")
     run("--table", "shops", "--out-table", "run", "--append")
     assert read_table(postgres_url, ReadOptions(table="run_matched")).height == 4
+
+
+def test_an_error_in_a_second_table_names_that_tables_options(tmp_path):
+    (tmp_path / "ragged.csv").write_text("name,city\nElm,Leeds\nOak,York\nAsh,Hull,UK\n")
+    with pytest.raises(matchwell.InputError, match="--reference-separator, --reference-header-row"):
+        matchwell.lookup(pl.DataFrame({"name": ["Elm"]}), tmp_path / "ragged.csv", on="name")
+
+
+@pytest.mark.parametrize("notation", [Notation(), Notation(decimal_mark=",")])
+@pytest.mark.parametrize("dtype", [pl.Float64, pl.Decimal(9, 3)])
+def test_a_typed_number_has_no_decimal_mark_to_ask_about(notation, dtype):
+    rows = pl.DataFrame({"mass": pl.Series(["1.234", "1.235", "2.125"]).cast(dtype)})
+    light = {"name": "Light", "conditions": [{"test": "less-than", "value": "2"}]}
+    close = {"name": "Close", "elements": [{"domain": "mass", "weight": 100, "tolerance": "0.5"}]}
+    kb = {"name": "Parts", "domains": [{"name": "mass", "type": "decimal", "rules": [light]}], "rules": [close]}
+    assert matchwell.match(rows, kb, notation=notation).summary["matched"] == 2
+    assert matchwell.cleanse(rows, kb, notation=notation).rows["mass_Status"].to_list() == ["New", "New", "Invalid"]

@@ -1,7 +1,7 @@
 """Cleansing a table: each domain's distinct values are judged once, and the verdicts are then laid out by row."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from tabular.columns import list_names
 from tabular.distinct import distinct
 from tabular.errors import InputError
 from tabular.options import Notation
-from tabular.values import as_text
+from tabular.values import as_text, notation_of
 
 RECORD_STATUS = "Record Status"
 _FIELDS = ("output", "status", "reason", "confidence")
@@ -116,8 +116,10 @@ def cleanse(
     for place, name in enumerate(cells):
         part = work.part(place / len(cells), (place + 1) / len(cells), f"Cleansing {name}")
         codes[name], sources = distinct(cells[name])
-        judged = judge(as_text(sources), document.named(name), notation, part)
+        judged = judge(as_text(sources), document.named(name), notation_of(sources, notation), part)
         verdicts[name] = judged.with_columns(rows=np.bincount(codes[name], minlength=len(sources)))
+    # Cross-domain rules read the outputs, which are text. Any mark that is still open is that of a typed column.
+    notation = replace(notation, decimal_mark=notation.decimal_mark or ".")
     return Cleansing(table, document, mapping, notation, verdicts, pl.DataFrame(codes))
 
 

@@ -7,7 +7,7 @@ from kb.recognise import recognise
 from matching.engine.cleansing.near import best_matches, near_matches
 from matching.engine.cleansing.verdicts import SUGGEST_FROM
 from tabular.options import Notation
-from tabular.values import as_text
+from tabular.values import as_text, notation_of
 
 MOST_VALUES = 50_000  # The commonest unknown values are considered; discovery can be repeated for the rest.
 COMMONER = 4  # How many times as common as a lone spelling another must be, to be taken for its correct form.
@@ -18,7 +18,7 @@ ABBREVIATED_FROM = 0.75
 def discover(cells: pl.Series, domain: Domain, notation: Notation = Notation()) -> pl.DataFrame:
     """Entries that the domain lacks, the surest first, with the `rows` that hold each and its `leader_rows`."""
     counts = as_text(cells).alias("value").value_counts(name="rows")
-    found = recognise(counts["value"], domain, notation)
+    found = recognise(counts["value"], domain, notation_of(cells, notation))
     is_new = (
         (found.texts != "") & found.listed("status").is_null() & found.broken_rules().is_null() & ~found.misshapen()
     )

@@ -26,7 +26,7 @@ def judge(sources: pl.Series, domain: Domain, notation: Notation, work: Work = W
     if found.assumed_date and domain.has_lists():
         raise InputError(
             f"The dates for '{domain.name}' could be day-first or month-first (such as {found.assumed_date}), "
-            "and that changes which of them are listed. Set the date order."
+            "and that changes which of them are listed. Set the date order (--date-order)."
         )
     facts = pl.DataFrame(
         {
