@@ -44,7 +44,7 @@ def read_frame(source: Any) -> pl.DataFrame:
     if pandas and isinstance(source, pandas.DataFrame):
         return _from_pandas(source)
     if arrow and isinstance(source, arrow.Table | arrow.RecordBatch):
-        return pl.DataFrame(source.rename_columns(name_columns(source.column_names)))
+        return _named(pl.DataFrame(source.rename_columns(name_columns(source.column_names))))
     if hasattr(source, "__arrow_c_stream__"):
         return _named(pl.DataFrame(source))
     raise InputError(
@@ -98,11 +98,16 @@ def _from_pandas(source: Any) -> pl.DataFrame:
 def _from_pandas_column(column: Any) -> pl.Series:
     if column.dtype != object:
         with suppress(ImportError, NotImplementedError, TypeError, ValueError):  # Most types need pyarrow to convert.
-            return pl.Series(pl.from_pandas(column.rename("")))
+            series = pl.Series(pl.from_pandas(column.rename("")))
+            if not isinstance(series.dtype, pl.BaseExtension):  # A period is stored as a bare count.
+                return series
     values = column.dt.to_pydatetime().set_axis(column.index) if column.dtype.kind == "M" else column.astype(object)
     series = typed_series(values.where(column.notna(), None).to_list())
     return series.cast(pl.String) if series.dtype == pl.Null else series
 
 
 def _named(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.rename(dict(zip(frame.columns, name_columns(frame.columns), strict=True)))
+    frame = frame.rename(dict(zip(frame.columns, name_columns(frame.columns), strict=True)))
+    # Little can be done with an extension type, such as Parquet's JSON, and Python's objects cannot be stored.
+    plain = [cells.ext.storage() for cells in frame if isinstance(cells.dtype, pl.BaseExtension)]
+    return frame.with_columns(*plain, *(as_text(cells) for cells in frame if cells.dtype == pl.Object))

@@ -6,6 +6,7 @@ from decimal import Decimal
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from polars.testing import assert_frame_equal
 
@@ -64,3 +65,13 @@ def test_a_plain_file_loads_no_library_that_it_does_not_need(tmp_path):
     loaded = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     heavy = {"chardet", "clevercsv", "django", "pandas", "pyarrow", "python_calamine", "sqlalchemy", "xlsxwriter"}
     assert not heavy.intersection(loaded.stdout.split())
+
+
+def test_extension_types_and_objects_become_plain_columns(tmp_path):
+    notes = pa.table({"note": pa.array(['{"a": 1}', None], pa.json_())})
+    pq.write_table(notes, tmp_path / "notes.parquet")
+    for source in (notes, tmp_path / "notes.parquet"):
+        assert read_table(source).equals(pl.DataFrame({"note": ['{"a": 1}', None]}))
+    odd = pd.DataFrame({"month": pd.period_range("2020-03", periods=1, freq="M"), "wave": [1j]})
+    assert read_table(odd).row(0) == ("2020-03", "1j")
+    assert read_table(pl.DataFrame({"path": pl.Series([tmp_path], dtype=pl.Object)})).item() == str(tmp_path)
