@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matchwell.api.cleanse import cleanse as cleanse
+    from matchwell.api.evaluate import evaluate as evaluate
     from matchwell.api.group import group as group
+    from matchwell.api.improve import improve as improve
     from matchwell.api.lookup import lookup as lookup
     from matchwell.api.lookup import lookup_index as lookup_index
     from matchwell.api.match import match as match
@@ -23,6 +25,8 @@ _HOMES = {
     "group": "matchwell.api.group",
     "cleanse": "matchwell.api.cleanse",
     "suggest": "matchwell.api.suggest",
+    "improve": "matchwell.api.improve",
+    "evaluate": "matchwell.api.evaluate",
     "InputError": "tabular.errors",
     "Notation": "tabular.options",
     "ReadOptions": "tabular.options",

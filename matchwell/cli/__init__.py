@@ -8,6 +8,7 @@ import typer
 from matchwell.cli import server
 from matchwell.cli.cleanse import cleanse
 from matchwell.cli.group import group
+from matchwell.cli.learning import evaluate, improve
 from matchwell.cli.lookup import index, lookup
 from matchwell.cli.match import match
 from matchwell.cli.run import run
@@ -16,7 +17,7 @@ from matchwell.cli.suggest import suggest
 from tabular.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-_JOBS: list[Callable[..., None]] = [match, lookup, index, group, cleanse, suggest, starter, run]
+_JOBS: list[Callable[..., None]] = [match, lookup, index, group, cleanse, suggest, improve, evaluate, starter, run]
 for command in _JOBS + server.COMMANDS:
     app.command()(command)
 

@@ -42,10 +42,13 @@ def bends_of(elements: list[Element]) -> Floats:
     return np.array([BY_FRAGMENTS if each.comparer == "rare-fragments" else BY_LETTERS for each in elements], float)
 
 
-def fit(prior: Model, firmness: Floats, pairs: Pairs, labels: Floats, weights: Floats) -> Model:
-    """`firmness` says, for each element, how strongly its terms are held to the prior's. No term falls below 0."""
+def fit(prior: Model, firmness: Floats, pairs: Pairs, labels: Floats, weights: Floats, start: float = 0.01) -> Model:
+    """`firmness` says, for each element, how strongly its terms are held to the prior's, and `start` its start.
+
+    No term falls below 0, so a higher similarity is never worth less.
+    """
     climbed, model = _climbed(prior.bends, pairs), prior
-    wanted, hold = _packed(prior), np.append(np.repeat(firmness, STEPS + 1), 0.01)
+    wanted, hold = _packed(prior), np.append(np.repeat(firmness, STEPS + 1), start)
 
     def loss(model: Model) -> float:
         odds = model.start + _scaled(model, pairs, climbed) @ model.terms.ravel().astype(np.float32)

@@ -43,7 +43,7 @@ def domain_reasons(domain: Domain) -> Iterator[Reason]:
         yield Reason(domain.name, f"{listed} counted as missing", "Rows that share a placeholder share nothing.")
 
 
-def rule_reasons(survey: Survey, rule: Rule, passing: Flags) -> Iterator[Reason]:
+def rule_reasons(survey: Survey, rule: Rule, passing: Flags, answers: int) -> Iterator[Reason]:
     """`passing` marks the near pairs that the rule matches."""
     written = {(element.domain, element.comparer): element for element in rule.elements}
     for place, offered in enumerate(survey.elements):
@@ -51,7 +51,9 @@ def rule_reasons(survey: Survey, rule: Rule, passing: Flags) -> Iterator[Reason]
             yield _element_reason(survey, place, element, passing)
         elif place < survey.columns:
             yield Reason(offered.domain, "no weight of its own", "It adds next to nothing to what the rest says.")
-    if survey.columns == 1:
+    if answers:
+        why = f"It is fitted to the table and to {answers:,} decided pair{'s' * (answers > 1)}."
+    elif survey.columns == 1:
         why = "With one column to go by, it follows from how many rows have a close neighbour."
     elif passing.any():
         why = "From there up, two rows are more likely to be duplicates than not."

@@ -69,7 +69,7 @@ def survey_columns(document: Document, columns: Mapping[str, Column], work: Work
     return survey_table(document, columns, comparers, work)
 
 
-def written_down(survey: Survey, model: Model, document: Document) -> Suggestion:
+def written_down(survey: Survey, model: Model, document: Document, answers: int = 0) -> Suggestion:
     """The document with the model as its one rule, and the composites that this needs."""
     rule = write_rule(RULE_NAME, survey.elements, model)
     used = {element.domain for element in rule.elements} | set(document.names())
@@ -77,7 +77,7 @@ def written_down(survey: Survey, model: Model, document: Document) -> Suggestion
     passing = model.log_odds(survey.near) > 0
     share = len(np.unique(survey.near.left[passing])) / max(len(survey.sampled), 1)
     written = document.model_copy(update={"rules": [rule], "composites": composites})
-    return Suggestion(written, list(rule_reasons(survey, rule, passing)), share)
+    return Suggestion(written, list(rule_reasons(survey, rule, passing, answers)), share)
 
 
 def _choose_domains(table: pl.DataFrame) -> tuple[dict[str, Domain], dict[str, str]]:
