@@ -5,9 +5,10 @@ from django.apps import apps
 
 from matching import exports, jobs
 from matching.grouping.run import regroup
-from matching.models import Audit, Export, NightlyRun, Regrouping, Run
+from matching.models import Audit, Export, NightlyRun, Regrouping, Run, Study, SuggestedRules
 from matching.nightly import job as nightly
 from matching.spreading import helper
+from matching.suggest.work import study, suggest
 
 
 @shared_task
@@ -23,6 +24,10 @@ def perform(model: str, pk: int) -> None:
             jobs.perform(job, exports.perform)
         case Regrouping():
             regroup(job)
+        case SuggestedRules():
+            jobs.perform(job, suggest)
+        case Study():
+            jobs.perform(job, study)
 
 
 @shared_task

@@ -25,4 +25,5 @@ urlpatterns = [
     path("", include("matching.cleanse.urls")),
     path("", include("matching.learn.urls")),
     path("", include("matching.nightly.urls")),
+    path("", include("matching.suggest.urls")),
 ]

@@ -15,7 +15,16 @@ from access.roles import Role
 NAMESPACES = dict.fromkeys(["", "matching", "tabular", "team"], Role.OPERATOR) | {"kb": Role.EDITOR}
 _READING_KNOWLEDGE = ["list", "detail", "export", "versions", "version", "version-export"]
 _READING_KNOWLEDGE += ["values", "values-xlsx", "values-csv", "domain-rules", "composite-rules"]
-_CHANGING_KNOWLEDGE = ["sample", "discover", "cleanse-teach", "group-teach", "rule-warnings"]
+_CHANGING_KNOWLEDGE = [
+    "sample",
+    "discover",
+    "cleanse-teach",
+    "group-teach",
+    "rule-warnings",
+    "suggest",
+    "suggest-table",
+    "use-improved",
+]
 PAGES = {f"kb:{name}": Role.OPERATOR for name in _READING_KNOWLEDGE}
 PAGES |= {f"matching:{name}": Role.EDITOR for name in _CHANGING_KNOWLEDGE}
 

@@ -77,9 +77,10 @@ class MatchForm(forms.Form):
         self.document = _document(self.kb, draft=bool(values.get("publish"))) if self.kb else None
         self.mapped = _mappable(self.document) if self.document else []
         # The choice of clusters follows the knowledge base until the user makes another.
-        self.initial["usual_clusters"] = self.document.clusters if self.document else "bounded"
+        usual = self.document.clusters if self.document else "bounded"
         if values.get("clusters") == values.get("usual_clusters") or "clusters" not in values:
-            self.initial["clusters"] = self.initial["usual_clusters"]
+            self.initial["clusters"] = usual
+        self.initial["usual_clusters"] = usual
         if table := self.chosen_table:
             self.initial["name"] = values.get("name") or table.name.removesuffix(Path(table.file_name).suffix)
         for side, table in self.tables.items():

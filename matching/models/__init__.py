@@ -7,6 +7,7 @@ from matching.models.jobs import Audit, Export, Job, Run
 from matching.models.nightly import Connection, Extract, NightlyRun, Plan
 from matching.models.projects import Project
 from matching.models.review import Amendment, Decision, Sample
+from matching.models.suggestions import Study, SuggestedRules
 from matching.models.workers import Share, Worker
 
 __all__ = [
@@ -25,6 +26,8 @@ __all__ = [
     "Sample",
     "Share",
     "StoredIndex",
+    "Study",
+    "SuggestedRules",
     "ValueDecision",
     "Worker",
 ]

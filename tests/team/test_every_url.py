@@ -20,9 +20,13 @@ NOBODYS = {"Worker", "Share", "Connection"}  # Models that have no members. A co
 OPEN = {"sign-in", "use-link", "team:health", "api:openapi-json", "api:openapi-view", "api:api-root"}
 # What an operator may open among the knowledge base's pages, and may not elsewhere.
 READS_KNOWLEDGE = re.compile(r"kb:(list|detail|export|versions?|version-export|values(-xlsx|-csv)?|\w+-rules)")
-CHANGES_KNOWLEDGE = re.compile(r"kb:.*|matching:(sample|discover|\w+-teach|rule-warnings)")
+CHANGES_KNOWLEDGE = re.compile(
+    r"kb:.*|matching:(sample|discover|\w+-teach|rule-warnings|suggest(-table)?|use-improved)"
+)
 # These show nothing until they are given more than a path, so 404 is their right answer to an administrator too.
-NEED_MORE = re.compile(r"kb:(\w+-rule-edit|values-edit)|team:revoke-token|matching:regrouping|api:api-root")
+NEED_MORE = re.compile(
+    r"kb:(\w+-rule-edit|values-edit)|team:revoke-token|matching:use-improved|matching:regrouping|api:api-root"
+)
 # Parameters that name a part of something that the path has already named, or nobody's data.
 PLAIN = {"row": [0], "a": [0], "b": [1], "spelling": [0], "place": [0], "number": [1], "token": ["x"], "kind": KINDS}
 PLAIN |= {"name": ["matched"], "format": ["csv"]}
@@ -47,7 +51,7 @@ def ids(world):
         ("runs",): world.runs.values(),
         ("exports", "regroupings"): [world.export],
         ("indexes",): world.indexes,
-        ("tables", "profile"): [world.table],
+        ("tables", "profile", "suggest"): [world.table],
         ("knowledge", "knowledge-bases", "discover", "rule-preview", "rule-warnings"): [kb],
         ("domains",): kb.domains.filter(name="city"),
         ("composites",): kb.composites.all(),

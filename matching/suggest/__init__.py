@@ -1,0 +1,1 @@
+"""The pages that suggest, improve and measure rules."""
