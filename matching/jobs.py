@@ -4,6 +4,7 @@ The database holds a job's state. The broker only carries its id, and may lose t
 """
 
 import logging
+import re
 import shutil
 import threading
 import time
@@ -29,6 +30,11 @@ from tabular.errors import InputError
 
 HEARTBEAT_SECONDS = 0.3
 MOST_ATTEMPTS = 2
+# No step is silent for nearly this long. A library that runs out of memory can hang rather than fail.
+STALL_SECONDS = 2 * 3600
+# How Polars and Python's threads say it, where they raise no MemoryError.
+NO_MEMORY = re.compile(r"allocate memory|memory allocation|out of memory|can't start new thread|spawn thread", re.I)
+OUT_OF_MEMORY = "The worker ran out of memory."
 LONGEST_STAGE = 200  # A stage may hold a rule's name.
 INTERRUPTED = "It was interrupted twice: the server was stopped, or its worker ran out of memory or lost the database."
 
@@ -83,9 +89,10 @@ def _attempt(job: SomeJob, work: Callable[[SomeJob, Work], Summary], then: Calla
     except InputError as error:
         _fail(job, str(error))
     except MemoryError:
-        _fail(job, "The worker ran out of memory.")
+        _fail(job, OUT_OF_MEMORY)
     except OSError as error:
-        _fail(job, f"A file could not be read or written: {error.strerror or error}.")
+        unusable = f"A file could not be read or written: {error.strerror or error}."
+        _fail(job, OUT_OF_MEMORY if NO_MEMORY.search(str(error)) else unusable)
     except (InterfaceError, OperationalError) as error:
         logger.warning("%s lost the database, and will be tried again once its lease runs out: %s", job, error)
         _reconnect()
@@ -93,7 +100,8 @@ def _attempt(job: SomeJob, work: Callable[[SomeJob, Work], Summary], then: Calla
         raise
     except BaseException as error:  # A panic in Polars is no Exception.
         logger.exception("%s failed.", job)
-        _fail(job, f"Matchwell met an unexpected error ({type(error).__name__}). The server's log has the details.")
+        unexpected = f"Matchwell met an unexpected error ({type(error).__name__}). The server's log has the details."
+        _fail(job, OUT_OF_MEMORY if NO_MEMORY.search(str(error)) else unexpected)
 
 
 def revive(job: Job, *, abandoned: bool = False) -> None:
@@ -165,14 +173,16 @@ class _Progress:
 
     def __init__(self) -> None:
         self.stage, self.share, self.is_lost = "Starting", 0.0, False
-        self._starts = [(self.stage, time.monotonic())]
+        self.heard = time.monotonic()
+        self._starts = [(self.stage, self.heard)]
 
     def __call__(self, stage: str, share: float) -> None:
         if self.is_lost:
             raise StoppedError
+        self.heard = time.monotonic()
         if stage and stage != self.stage:
             self.stage = stage
-            self._starts.append((stage, time.monotonic()))
+            self._starts.append((stage, self.heard))
         self.share = share
 
     def steps(self) -> list[list[str | float]]:
@@ -190,6 +200,10 @@ def _heartbeat(job: Job) -> Iterator[_Progress]:
 
     def beat() -> None:
         while not (over.wait(HEARTBEAT_SECONDS) or progress.is_lost):
+            if time.monotonic() > progress.heard + STALL_SECONDS:
+                logger.error("%s has hung while '%s'.", job, progress.stage)
+                workers.hung.set()
+                break
             shown = {"stage": progress.stage[:LONGEST_STAGE], "progress": progress.share, "steps": progress.steps()}
             try:
                 progress.is_lost = not _change(job, State.RUNNING, lease=timezone.now() + settings.LEASE, **shown)

@@ -16,6 +16,7 @@ from matching.models import Share, Worker
 
 NAME = f"{socket.gethostname()[:80]}-{secrets.token_hex(4)}"  # This process, should it be a worker.
 
+hung = threading.Event()  # A thread cannot be killed, so the process must end.
 _tasks: list[object] = []
 _resting_until = 0.0
 _checking_in = threading.Lock()  # Or an older report could overtake a newer one.

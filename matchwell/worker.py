@@ -6,6 +6,7 @@ import os
 import signal
 import threading
 import time
+from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection
@@ -13,6 +14,8 @@ from django.db import Error, connection
 from matchwell.startup import database_errors_explained, start_django
 
 CHECKS_PER_LEASE = 6
+POLL_SECONDS = 0.1
+NICENESS = 10
 LONGEST_PAUSE_SECONDS = 30
 UNUSED_TALK = ["gossip", "mingle", "heartbeat"]  # Workers know of each other through the database.
 
@@ -21,18 +24,27 @@ logger = logging.getLogger(__name__)
 
 def work_for_team() -> None:
     """Take jobs from Redis until stopped."""
+    from celery.signals import worker_ready
+
     from matching.workers import NAME, check_out
     from matchwell.celery import app
 
+    _give_way()
     _wait_for_tables()
     _start_chores(alone=False)
     print("The worker is ready.", flush=True)
+    worker_ready.connect(_wake_often)
     queues = f"--queues={app.conf.task_default_queue},{NAME}"  # Jobs, and requests to help with another's.
     level = f"--loglevel={settings.LOG_LEVEL}"  # Or Celery sets its own, for every logger.
     try:
         app.worker_main(["--quiet", "worker", queues, level, *(f"--without-{talk}" for talk in UNUSED_TALK)])
     finally:
         check_out()
+
+
+def _wake_often(sender: Any, **details: object) -> None:
+    """A thread that ends its task does not wake Celery's loop, which would leave the next job waiting for a second."""
+    sender.timer.call_repeatedly(POLL_SECONDS, lambda: None)
 
 
 def keep_child_running() -> None:
@@ -56,6 +68,7 @@ def keep_child_running() -> None:
 
 def _work_as_child() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches both processes, and the parent acts on it.
+    _give_way()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     start_django()
     from kombu.transport.sqlalchemy import Transport
@@ -63,12 +76,18 @@ def _work_as_child() -> None:
     from matchwell.celery import app
 
     # Set on the class: as a transport option it would be handed to SQLAlchemy, which refuses it.
-    Transport.polling_interval = 0.1
+    Transport.polling_interval = POLL_SECONDS
     _start_chores(alone=True)
     # Celery's worker without its command line, which would take over Ctrl+C and the terminal.
     worker = app.WorkController(without_gossip=True, without_mingle=True, without_heartbeat=True)
     logger.info("The worker is ready.")
     worker.start()
+
+
+def _give_way() -> None:
+    """To the pages, where they share the machine. Linux passes this on only to threads that start later."""
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
 
 
 def _exit_with_parent() -> None:
@@ -104,6 +123,8 @@ def _start_chores(*, alone: bool) -> None:
         warm_up()
         logger.info("The engine is compiled, after %.1f s.", time.monotonic() - started)
 
+    # Polars deadlocks if it runs out of memory while printing a backtrace, as it does for having run out of memory.
+    os.environ["RUST_BACKTRACE"] = "0"
     recover(alone=alone)  # Before any job is taken, or a worker that is alone would count its own as abandoned.
     if alone:
         alive().delete()
@@ -117,10 +138,9 @@ def _start_chores(*, alone: bool) -> None:
 def _keep_recovering() -> None:
     """Another worker may die, or Redis lose the queue, at any time."""
     from matching.runs import recover
-    from matching.workers import check_in, forget_the_dead
+    from matching.workers import check_in, forget_the_dead, hung
 
-    while True:
-        time.sleep(settings.LEASE.total_seconds() / CHECKS_PER_LEASE)
+    while not hung.wait(settings.LEASE.total_seconds() / CHECKS_PER_LEASE):
         try:
             check_in()
             forget_the_dead()
@@ -129,3 +149,5 @@ def _keep_recovering() -> None:
             logger.warning("Cannot look for interrupted runs: %s", error)
         finally:
             connection.close()
+    logger.error("The worker is stopping, so that its jobs can be tried again.")
+    os._exit(1)

@@ -1,13 +1,16 @@
 """The wrapper around every job, with small jobs that stand for any kind of project."""
 
+import threading
 import time
 from datetime import timedelta
 
 import polars as pl
 import pytest
+from django.conf import settings
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
-from matching import jobs, runs
+from matching import jobs, runs, workers
 from matching.models import Project, Run
 from tabular.errors import InputError
 from tabular.uploads import store_frame
@@ -33,7 +36,14 @@ def test_a_job_delivered_twice_is_done_once(run):
 
 @pytest.mark.parametrize(
     ("error", "failure"),
-    [(InputError("No such column."), "No such column."), (MemoryError(), "out of memory"), (KeyError("x"), "KeyError")],
+    [
+        (InputError("No such column."), "No such column."),
+        (MemoryError(), "out of memory"),
+        (pl.exceptions.PanicException("Cannot allocate memory to hold CompactString"), "out of memory"),
+        (RuntimeError("can't start new thread"), "out of memory"),
+        (OSError(28, "No space left on device"), "No space left"),
+        (KeyError("x"), "KeyError"),
+    ],
 )
 def test_a_failed_job_says_why_and_leaves_no_files(run, error, failure):
     def fail(job, work):
@@ -108,6 +118,42 @@ def test_a_worker_given_up_for_dead_cannot_finish_its_successors_job(run):
     jobs.perform(run, overtaken)
     assert stored(run).summary == {"by": "second"}
     assert stored(run).folder.is_dir()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_error_after_the_commit_leaves_the_results_in_place(run):
+    jobs.perform(run, lambda job, work: {}, then=lambda job: transaction.on_commit(lambda: 1 / 0))
+    assert (stored(run).state, run.folder.is_dir()) == ("done", True)
+
+
+def test_a_job_that_loses_the_database_is_left_to_be_tried_again(run):
+    def lose_it(job, work):
+        raise OperationalError
+
+    jobs.perform(run, lose_it)
+    Run.objects.update(lease=timezone.now())
+    runs.recover()
+    assert (stored(run).state, run.folder.exists()) == ("queued", False)
+
+
+def test_a_job_that_hangs_gives_up_its_lease(run, monkeypatch):
+    monkeypatch.setattr(jobs, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(jobs, "STALL_SECONDS", 0)
+    monkeypatch.setattr(workers, "hung", threading.Event())
+    jobs.perform(
+        run, lambda job, work: {"noticed": workers.hung.wait(10), "lease": job.lease - job.started == settings.LEASE}
+    )
+    assert stored(run).summary == {"noticed": True, "lease": True}
+
+
+def test_the_files_of_a_cancelled_job_go_even_if_its_worker_died(run):
+    run.folder.mkdir(parents=True)
+    jobs.cancel(run)
+    runs.recover()
+    assert run.folder.exists(), "its worker may still be writing"
+    Run.objects.update(lease=timezone.now())
+    runs.recover()
+    assert not run.folder.exists()
 
 
 def test_a_new_run_replaces_one_that_is_unfinished(run):
