@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ from tabular import limits
 from tabular.errors import InputError
 
 LARGEST_REQUEST = limits.FILE_BYTES + 2**20  # A file, and the form around it.
+THREADS = 24  # Enough that reviewers who wait their turn to decide hold up no other page.
 ADDRESS_FILE = "address"  # Where the server last listened, for links that are made later.
 
 
@@ -175,4 +177,8 @@ def _serve_pages(listener: socket.socket) -> None:
     from matchwell.wsgi import application
 
     scheme = "https" if settings.SITE_URL.startswith("https://") else "http"  # As the browser sees it, past a proxy.
-    waitress.serve(application, sockets=[listener], threads=8, max_request_body_size=LARGEST_REQUEST, url_scheme=scheme)
+    # A decision lets go of the interpreter at each of its hundred queries, and by default waits 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
+    waitress.serve(
+        application, sockets=[listener], threads=THREADS, max_request_body_size=LARGEST_REQUEST, url_scheme=scheme
+    )

@@ -6,12 +6,16 @@ the amendments that are new to it.
 
 import hashlib
 import io
+import threading
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
 from matching.engine.stored import StoredRun
@@ -20,9 +24,11 @@ from tabular.kernels import Ints
 
 KEPT_IN_MEMORY = 4
 MERGED_EVERY = 100
+FEW_ROWS = 32
 
 Kept = TypeVar("Kept")
 _latest: dict[Path, "Review"] = {}
+_amending = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -52,10 +58,14 @@ class Review:
 
 
 def current(run: Run) -> Review:
-    review = _latest.get(run.folder) or as_written(run)
-    if new := list(run.amendments.filter(revision__gt=review.revision).values_list("revision", "members")):
-        review = _amended(review, _merged(content for _, content in new), revision=new[-1][0])
-    remember(_latest, run.folder, review)
+    known = _latest.get(run.folder) or as_written(run)
+    since = list(run.amendments.filter(revision__gt=known.revision).values_list("revision", "members"))
+    # Pages that find the same amendments at once would each work them in.
+    with _amending if since else nullcontext():
+        review = max(known, _latest.get(run.folder, known), key=lambda each: each.revision)
+        if new := [content for revision, content in since if revision > review.revision]:
+            review = _amended(review, _merged(new), revision=since[-1][0])
+        remember(_latest, run.folder, review)
     return review
 
 
@@ -107,14 +117,22 @@ def stored_run(folder: Path) -> StoredRun:
 def _amended(review: Review, amendment: pl.DataFrame, revision: int) -> Review:
     members = amendment.drop_nulls("pivot")
     changed = review.changed.filter(among("row", members["row"]))
-    kept_members = review.members.filter(~among("row", amendment["row"]))
-    kept_clusters = review.clusters.filter(~among("pivot", amendment["row"]))
+    kept_members = _without(review.members, "row", amendment["row"])
+    kept_clusters = _without(review.clusters, "pivot", amendment["row"])
     return replace(
         review,
         revision=revision,
-        members=pl.concat([kept_members, members]).rechunk(),
-        clusters=pl.concat([kept_clusters, _clusters(members, review.minimums, changed)]).rechunk(),
+        members=pl.concat([*kept_members, members]).rechunk(),
+        clusters=pl.concat([*kept_clusters, _clusters(members, review.minimums, changed)]).rechunk(),
     )
+
+
+def _without(frame: pl.DataFrame, column: str, rows: pl.Series) -> list[pl.DataFrame]:
+    """In pieces. Around a few rows those are slices, which spares a copy of the whole."""
+    if len(rows) > FEW_ROWS:
+        return [frame.filter(~among(column, rows))]
+    gone = np.flatnonzero(np.isin(frame[column].to_numpy(), rows.to_numpy(), kind="sort")).tolist()
+    return [frame.slice(before + 1, after - before - 1) for before, after in pairwise([-1, *gone, len(frame)])]
 
 
 def _clusters(members: pl.DataFrame, minimums: list[float], changed: pl.DataFrame) -> pl.DataFrame:

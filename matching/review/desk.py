@@ -1,12 +1,13 @@
 """Storing a decision together with what it does to the clusters. Reviewers take turns here."""
 
 import json
+import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 import polars as pl
-from django.db import transaction
+from django.db import connection, transaction
 
 from matching.engine.contradictions import ContradictionError
 from matching.engine.decision_lines import holding
@@ -18,6 +19,8 @@ from matching.review.ledger import BOUND, DECISION_ID, Ledger, advanced, ledger_
 from tabular.errors import InputError
 
 NO_LINES = BOUND.to_frame()
+
+_writing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,7 @@ class Desk:
 def deciding(run: Run, who: str, *, overrule: bool = False) -> Iterator[Desk]:
     """For one decision, which is stored whole or not at all."""
     ledger_at(run, clusters.current(run).revision)  # Any long reading is done before the others have to wait.
-    with transaction.atomic():
+    with _turn(), transaction.atomic():
         run.project.lock()
         if (latest := run.project.current_run) != run:
             raise InputError(f"Nothing was saved: {latest} has newer results, and decisions are now made there.")
@@ -99,6 +102,11 @@ def deciding(run: Run, who: str, *, overrule: bool = False) -> Iterator[Desk]:
             yield Desk(run, who, review, ledger_at(run, review.revision), overrule)
         except ContradictionError as error:
             raise refusal(run, error) from None
+
+
+def _turn() -> AbstractContextManager[object]:
+    """SQLite's writers poll for its lock ever less often, so the first to come can be the last. Here they queue."""
+    return _writing if connection.vendor == "sqlite" and not connection.in_atomic_block else nullcontext()
 
 
 def catch_up(run: Run) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from matching.models import Run
@@ -53,8 +54,14 @@ class Selection:
     def page(self, shown: pl.DataFrame, start: int, count: int) -> list[int]:
         # A sample comes in no order, so that the estimate is fair however far the reviewer has got.
         by = pl.col("pivot").hash() if self.show == "sample" else ORDERS[self.order][1]
-        ordered = shown.lazy().select("pivot", by=by).sort("by", "pivot")
-        return ordered.slice(start, count).collect()["pivot"].to_list()
+        keys, pivots = shown.select(by).to_series().to_numpy(), shown["pivot"].to_numpy()
+        if start >= len(keys):
+            return []
+        # Only the page and its ties are sorted.
+        first, last = (np.partition(keys, at)[at] for at in (start, min(start + count, len(keys)) - 1))
+        near, before = np.flatnonzero((keys >= first) & (keys <= last)), np.count_nonzero(keys < first)
+        ordered = pivots[near][np.lexsort((pivots[near], keys[near]))]
+        return [int(pivot) for pivot in ordered[start - before :][:count]]
 
     def unmatched(self, review: Review) -> pl.Series:
         rows = search_rows(review.folder, self.q) if self.q else pl.int_range(review.rows, dtype=pl.Int32, eager=True)
