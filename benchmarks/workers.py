@@ -9,6 +9,7 @@ import re
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from tests.fixtures.crew import crew_in, seed
@@ -26,7 +27,7 @@ def add_worker(crew, core):
 
 
 def cpu_seconds(crew):
-    return sum(sum(psutil.Process(worker.process.pid).cpu_times()[:2]) for worker in crew.workers)
+    return np.array([sum(psutil.Process(worker.process.pid).cpu_times()[:2]) for worker in crew.workers])
 
 
 def timed_run(crew, project):
@@ -36,7 +37,7 @@ def timed_run(crew, project):
     crew.skip_audits()
     assert run.state == "done", run.failure
     steps = ", ".join(f"{name} {each:.1f}" for name, each in run.steps if each >= 0.05)
-    print(f"{len(crew.workers)} worker(s): {seconds:.1f} s, {spent:.1f} CPU-s ({steps})", flush=True)
+    print(f"{len(crew.workers)} worker(s): {seconds:.1f} s, {spent.round(1)} CPU-s ({steps})", flush=True)
     return seconds, crew.tables(run)
 
 

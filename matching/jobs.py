@@ -41,6 +41,8 @@ INTERRUPTED = "It was interrupted twice: the server was stopped, or its worker r
 SomeJob = TypeVar("SomeJob", bound=Job)
 State = Job.State
 logger = logging.getLogger(__name__)
+# When each thread last reported progress. Not each job: a nightly run does its project's run within itself.
+_heard: dict[int, float] = {}
 
 
 class StoppedError(Exception):
@@ -173,17 +175,20 @@ class _Progress:
 
     def __init__(self) -> None:
         self.stage, self.share, self.is_lost = "Starting", 0.0, False
-        self.heard = time.monotonic()
-        self._starts = [(self.stage, self.heard)]
+        self._thread, now = threading.get_ident(), time.monotonic()
+        self._starts, _heard[self._thread] = [(self.stage, now)], now
 
     def __call__(self, stage: str, share: float) -> None:
         if self.is_lost:
             raise StoppedError
-        self.heard = time.monotonic()
+        _heard[self._thread] = now = time.monotonic()
         if stage and stage != self.stage:
             self.stage = stage
-            self._starts.append((stage, self.heard))
+            self._starts.append((stage, now))
         self.share = share
+
+    def has_stalled(self) -> bool:
+        return time.monotonic() > _heard[self._thread] + STALL_SECONDS
 
     def steps(self) -> list[list[str | float]]:
         """A stage that comes round again is listed once."""
@@ -200,7 +205,7 @@ def _heartbeat(job: Job) -> Iterator[_Progress]:
 
     def beat() -> None:
         while not (over.wait(HEARTBEAT_SECONDS) or progress.is_lost):
-            if time.monotonic() > progress.heard + STALL_SECONDS:
+            if progress.has_stalled():
                 logger.error("%s has hung while '%s'.", job, progress.stage)
                 workers.hung.set()
                 break

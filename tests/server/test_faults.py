@@ -71,9 +71,10 @@ def kill(worker):
 @contextmanager
 def held(crew, stage, project):
     """Starts a run, and gives it with the worker that is waiting at this stage of it."""
+    earlier = set(crew.web.data_dir.glob("held-*"))
     (crew.web.data_dir / "hold").write_text(stage)
     run = crew.start(project)
-    [path] = wait_for(lambda: list(crew.web.data_dir.glob("held-*")), stage, 30)
+    [path] = wait_for(lambda: set(crew.web.data_dir.glob("held-*")) - earlier, stage, 30)
     [worker] = [worker for worker in crew.workers if path.name == f"held-{worker.process.pid}"]
     yield run, worker
     path.unlink()
@@ -158,12 +159,14 @@ def test_a_frozen_worker_that_wakes_spoils_nothing(crew):
 
 
 def test_runs_outlive_redis_being_restarted_empty(crew):
-    with held(crew, "Comparing by", next(crew.projects)) as (running, _):
+    one, other = (held(crew, "Comparing by", next(crew.projects)) for _ in range(2))
+    with one as (first, _), other as (second, _):
+        lost = crew.start(next(crew.projects))
         crew.stop_redis()
         unsent = crew.start(next(crew.projects))
-    assert outcome(crew, running) == crew.expected
+    assert outcome(crew, first) == outcome(crew, second) == crew.expected
     crew.start_redis()
-    assert outcome(crew, unsent) == crew.expected
+    assert outcome(crew, lost) == outcome(crew, unsent) == crew.expected
 
 
 def test_a_run_and_its_decisions_outlive_the_web_server_and_every_database_connection(crew):
