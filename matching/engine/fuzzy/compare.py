@@ -17,7 +17,7 @@ from matching.engine.similarity import (
     pair_words,
 )
 from matching.engine.texts import MAX_LETTERS, Texts, span
-from tabular.kernels import Bits, Floats, Ints, Longs, inner, wide
+from tabular.kernels import Bits, Floats, Ints, Longs, inlined, inner, wide
 
 FAILS = -1.0
 BLANK, UNKNOWN = -1, -2
@@ -103,13 +103,13 @@ def row_similarity(inputs: Side, row: int, reference: Side, other: int, scales: 
     return 1.0 if equal else min(_rounded(earned / total), 0.9999)
 
 
-@inner
+@inlined
 def _rounded(score: float) -> float:
     """Thresholds apply to the figure that the user sees."""
     return int(score * 10_000 + 0.5) / 10_000
 
 
-@inner
+@inlined
 def _value_similarity(
     inputs: Side, a: int, reference: Side, b: int, share: float, one_table: bool, bench: Bench
 ) -> float:
@@ -148,7 +148,7 @@ def _value_similarity(
     return min(score, UNEQUAL)
 
 
-@inner
+@inlined
 def _account(
     pair: Texts, value: int, side: int, words: Words, others: Words, alone: bool, scratch: Scratch
 ) -> tuple[float, float, float, int]:
@@ -170,7 +170,7 @@ def _account(
     return earned, total + unpaired, unpaired, unequal
 
 
-@inner
+@inlined
 def _doubt(
     pair: Texts, value: int, side: int, partner: int, flags: int, other_flags: int, alone: bool, scratch: Scratch
 ) -> float:
@@ -194,13 +194,13 @@ def _doubt(
     return doubt
 
 
-@inner
+@inlined
 def _is_run(pair: Texts, value: int, side: int, word: int, scratch: Scratch) -> bool:
     has_next = word + 1 < pair.first_word[value + 1] - pair.first_word[value]
     return bool(has_next and scratch.partner[side, word + 1] == scratch.partner[side, word])
 
 
-@inner
+@inlined
 def _copy(texts: Texts, value: int, pair: Texts, place: int) -> None:
     start, end = span(texts, value)
     word = pair.first_word[place]

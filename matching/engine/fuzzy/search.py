@@ -9,7 +9,7 @@ from matching.engine.fuzzy.sketches import PARTS, overlap
 from matching.engine.grams import Entries, GramIndex, Probe, nearest, new_probe
 from matching.engine.texts import Texts
 from matching.engine.work import Work, slices
-from tabular.kernels import Floats, Ints, Longs, inner, kernel, prefetch, wide
+from tabular.kernels import Floats, Ints, Longs, inlined, inner, kernel, prefetch, wide
 
 NONE = -1
 COMPARE_ALL_UP_TO = 64
@@ -142,7 +142,7 @@ def _search(
                 break
 
 
-@inner
+@inlined
 def _effort(side: Side, row: int) -> float:
     """A comparison costs the square of the words, and long values need fewer: their grams already single one out."""
     words = LONG
@@ -166,7 +166,7 @@ def _most_promising(candidates: Ints, promise: Floats, most: int, tried: Ints, c
     return min(added, most)
 
 
-@inner
+@inlined
 def _fetch(side: Side, rows: Ints) -> None:
     """A row's letters are four loads from memory away. Taking each step for all rows at once overlaps the waits."""
     for step in range(4):
@@ -197,7 +197,7 @@ def _equal_row(values: Ints, reference: Ints, start: int, end: int) -> int:
     return NONE
 
 
-@inner
+@inlined
 def _holds(rows: Ints, row: int) -> bool:
     held = False
     for other in rows:
@@ -205,7 +205,7 @@ def _holds(rows: Ints, row: int) -> bool:
     return held
 
 
-@inner
+@inlined
 def _keep(best: Ints, scores: Floats, row: int, score: float) -> None:
     place = len(best)
     while place and (score > scores[place - 1] or (score == scores[place - 1] and row < best[place - 1])):

@@ -4,7 +4,7 @@ import numpy as np
 
 from matching.engine.marks import count_bits
 from matching.engine.texts import Texts
-from tabular.kernels import Bits, Ints, inner, kernel
+from tabular.kernels import Bits, Ints, inlined, kernel
 
 PARTS = 4
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -26,7 +26,7 @@ def sketch(texts: Texts, values: Ints) -> Bits:
     return sketches
 
 
-@inner
+@inlined
 def overlap(sketches: Bits, row: int, others: Bits, other: int) -> float:
     """From 0 to 1. The row's own bits count for more, because a reference's words are often left out."""
     shared = own = theirs = np.uint64(0)
