@@ -10,7 +10,7 @@ import numpy as np
 
 from matching.engine.edits import SCRATCH, edit_distance, shared_letters
 from matching.engine.texts import MAX_LETTERS, Letters, Texts, is_alphabetic, span
-from tabular.kernels import Bits, Floats, Ints, Longs, inner, wide
+from tabular.kernels import Bits, Floats, Ints, Longs, inlined, inner, wide
 
 LEFT_OUT = 0.4  # What a letter costs when an abbreviation leaves it out. Any other lost letter costs 1.
 BEST_ABBREVIATION = 0.85
@@ -153,7 +153,7 @@ def pair_words(texts: Texts, a: int, b: int, scratch: Scratch) -> None:
             partner[1, other], credit[1, other] = best, credit[0, best]
 
 
-@inner
+@inlined
 def in_order(scratch: Scratch, a_words: int) -> float:
     """What is left of a score after the breaks in word order that the last pairing needed."""
     breaks, previous = 0, 0
@@ -189,15 +189,30 @@ def _make_offer(letters: Letters, a_at: Longs, b_at: Longs, word: int, scratch: 
     scratch.offer[word, 0], scratch.offer[word, 1], scratch.offer[word, 2] = size, first, others
 
 
-@inner
+@inlined
 def _word_to_word(letters: Letters, a: int, a_end: int, b: int, b_end: int, bits: Bits) -> float:
     if a_end - a > b_end - b:
         a, a_end, b, b_end = b, b_end, a, a_end
     short, long = a_end - a, b_end - b
     score = _abbreviated(short, long) if _abbreviates(letters, a, a_end, b, b_end) else 0.0
-    if 2 * short >= max(score, UNRELATED) * (short + long):
+    needed = max(score, UNRELATED) * (short + long)
+    if 2 * short >= needed and 2 * _most_shared(letters, a, a_end, b, b_end) >= needed - 1e-9:
         score = max(score, 1 - lost_letters(letters, a, a_end, b, b_end, bits) / (short + long))
     return score
+
+
+@inlined
+def _most_shared(letters: Letters, a: int, a_end: int, b: int, b_end: int) -> int:
+    """No fewer than the letters that two words have in common. Most pairs fail on this, at a fraction of the cost."""
+    in_a = in_b = a_shared = b_shared = 0
+    for at in range(a, a_end):
+        in_a |= 1 << (letters[np.uint64(at)] & 63)
+    for at in range(b, b_end):
+        bit = letters[np.uint64(at)] & 63
+        in_b, b_shared = in_b | 1 << bit, b_shared + (in_a >> bit & 1)
+    for at in range(a, a_end):
+        a_shared += in_b >> (letters[np.uint64(at)] & 63) & 1
+    return min(a_shared, b_shared)
 
 
 @inner
@@ -224,7 +239,7 @@ def _word_to_words(letters: Letters, a: int, a_end: int, b_at: Longs, bits: Bits
     return best, count
 
 
-@inner
+@inlined
 def _abbreviates(letters: Letters, a: int, a_end: int, b: int, b_end: int) -> bool:
     """Whether a word is the other's start followed by some of its consonants: exec, dept, mgr, j."""
     if letters[a] != letters[b]:
@@ -245,7 +260,7 @@ def _is_consonant(letter: int) -> bool:
     return letter < 128 and (letter | 32) not in (ord("a"), ord("e"), ord("i"), ord("o"), ord("u"))
 
 
-@inner
+@inlined
 def _abbreviated(short: int, long: int) -> float:
     return min(BEST_ABBREVIATION, 1 - LEFT_OUT * (long - short) / (long + short))
 
@@ -256,7 +271,7 @@ def lost_letters(letters: Letters, a: int, a_end: int, b: int, b_end: int, bits:
     return 2 * edit_distance(letters, a, a_end, b, b_end, bits) - abs(a_end - a - (b_end - b))
 
 
-@inner
+@inlined
 def _equal(letters: Letters, a: int, a_end: int, b: int, b_end: int) -> bool:
     if a_end - a != b_end - b:
         return False
@@ -265,7 +280,7 @@ def _equal(letters: Letters, a: int, a_end: int, b: int, b_end: int) -> bool:
     return a == a_end
 
 
-@inner
+@inlined
 def _free_run(partner: Ints, start: int, end: int) -> int:
     """How many words in a row are free, from `start` and short of `end`."""
     word = start

@@ -19,8 +19,8 @@ SMALL = 20_000  # A table of this many rows can afford a far deeper search.
 
 # A round: index entries to visit, candidates to order by their sketches, how many of those to compare, and the
 # similarity in hundredths that spares a row the next round.
-QUICK = [(2000, 128, 5, 80)]
-LARGE_TABLE = [*QUICK, (10_000, 384, 8, 0)]
+QUICK = [(2000, 128, 5, 75)]
+LARGE_TABLE = [*QUICK, (8000, 256, 6, 0)]
 SMALL_TABLE = [(2000, 128, 5, 92), (20_000, 384, 96, 0)]
 
 
