@@ -244,6 +244,13 @@ def test_a_rejected_match_gives_way_to_the_next():
     assert look("Moss Hall", ["Moss Mall"], decisions=lines)["_Match"].to_list() == ["none"]
 
 
+def test_decisions_find_keys_whose_zeros_a_spreadsheet_dropped():
+    rows, lines = table("id name", ("007", "Blue Wren"), ("008", "BWC")), decided(("8", "7", "same"))
+    result = matchwell.lookup(rows[1:], rows[:1], on="name", decisions=lines, key="id", reference_key="id")
+    assert result.rows["id_ref"].to_list() == ["007"]
+    assert matchwell.group(rows, on="name", key="id", decisions=lines).rows["_key_out"].n_unique() == 1
+
+
 def test_decisions_can_name_rows_by_key():
     typed = table("n name", ("a", "Harbour Paints"), ("b", "Harbour Paints"))
     result = matchwell.lookup(

@@ -8,6 +8,7 @@ import polars as pl
 from kb.words import words
 from matching.engine.fuzzy.options import Comparison
 from matching.engine.fuzzy.sides import spelling_of
+from matching.engine.keys import as_in_table
 from tabular.columns import find_column, require_column
 from tabular.errors import InputError
 from tabular.values import as_text
@@ -45,7 +46,9 @@ class Naming:
         return self.named(labels(self.table, self.columns))
 
     def named(self, written: pl.Series) -> pl.Series:
-        return plain(written, self.comparison) if self.key is None else written.str.strip_chars()
+        return (
+            plain(written, self.comparison) if self.key is None else as_in_table(written.str.strip_chars(), self.names)
+        )
 
     def written(self, row: int) -> str:
         return self.shown(row) if self.key is None else str(self.names[row])

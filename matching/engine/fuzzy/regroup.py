@@ -20,6 +20,7 @@ import polars as pl
 from matching.engine.components import components
 from matching.engine.fuzzy.decisions import contradiction, keys, plain, read_lines
 from matching.engine.fuzzy.spellings import Spellings
+from matching.engine.keys import as_in_table
 from tabular.kernels import Ints, Longs
 
 ABSENT = -1
@@ -60,7 +61,7 @@ def _resolve(lines: pl.DataFrame, spellings: Spellings, key: str | None) -> list
     """The lines that apply to this table."""
     if key is not None:
         names = keys(spellings.table, key, "input")
-        rows = (_look_up(lines[side].str.strip_chars(), names) for side in ("left", "right"))
+        rows = (_look_up(as_in_table(lines[side].str.strip_chars(), names), names) for side in ("left", "right"))
         left, right = (pl.Series(spellings.of_row).gather(each) for each in rows)
         is_typed, may_be_new = pl.repeat(False, len(lines), eager=True), pl.lit(False)
     else:
