@@ -67,8 +67,8 @@ def to_yaml(document: Document) -> str:
             for element, options in zip(rule.elements, written.pop("elements"), strict=True)
         ]
         for element in elements:
-            if "levels" in element:
-                element["levels"] = {float(similarity): score for similarity, score in element["levels"].items()}
+            if levels := element.pop("levels", None):
+                element["levels"] = {float(similarity): score for similarity, score in levels.items()}
         written |= {"min_score": rule.min_score, "elements": elements}
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
 
