@@ -14,7 +14,8 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from access.models import Guarded
 from matching.kinds import KINDS
-from tests.fixtures.team import KNOWLEDGE, SECRET, one_of_everything, person
+from tests.fixtures.shops import KNOWLEDGE
+from tests.fixtures.team import SECRET, one_of_everything, person
 
 NOBODYS = {"Worker", "Share", "Connection"}  # Models that have no members. A connection has grants.
 OPEN = {"sign-in", "use-link", "team:health", "api:openapi-json", "api:openapi-view", "api:api-root"}

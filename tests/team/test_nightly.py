@@ -10,7 +10,8 @@ from tabular.models import Upload
 from tabular.options import ReadOptions
 from tabular.read import read_table
 from tests.fixtures.projects import text_of, work_off
-from tests.fixtures.team import KNOWLEDGE, SHOPS, call, person, saved_connection
+from tests.fixtures.shops import KNOWLEDGE, SHOPS
+from tests.fixtures.team import call, person, saved_connection
 
 MORE = pl.concat([SHOPS, SHOPS[2:].with_columns(pl.col("id") + "2")])  # Its match rate is 100%, against 50%.
 

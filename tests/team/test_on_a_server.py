@@ -10,8 +10,8 @@ import pytest
 from tabular.database_writer import write_database
 from tests.fixtures.api import Api
 from tests.fixtures.programs import free_port, wait_for
+from tests.fixtures.shops import SHOPS
 from tests.fixtures.site import MATCHWELL, serving
-from tests.fixtures.team import SHOPS
 
 
 def matchwell(*arguments, **variables):

@@ -12,7 +12,8 @@ from django.utils import timezone
 from matching.models import StoredIndex
 from matchwell.models import Token
 from tests.fixtures.projects import work_off
-from tests.fixtures.team import KNOWLEDGE, SHOPS, call, person
+from tests.fixtures.shops import KNOWLEDGE, SHOPS
+from tests.fixtures.team import call, person
 
 
 @pytest.fixture
