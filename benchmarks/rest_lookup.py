@@ -62,9 +62,8 @@ def main():
                 seconds = [each for part in parts for each in part]
             rate, cpu = len(values) / (time.perf_counter() - started), (sum(web.cpu_times()[:2]) - used) / len(values)
             median, slow = (1000 * statistics.quantiles(seconds, n=20)[place] for place in (9, 18))
-            print(
-                f"{clients} at once: {rate:.0f} a second, median {median:.1f} ms, 95% in {slow:.1f} ms, {1000 * cpu:.1f} CPU-ms"
-            )
+            times = f"median {median:.1f} ms, 95% within {slow:.1f} ms, {1000 * cpu:.1f} ms of CPU each"
+            print(f"{clients} at once: {rate:.0f} a second, {times}")
         started = time.perf_counter()
         api("POST", "/indexes/1/lookup", {"rows": [[value] for value in values[:1000]]})
         print(f"{len(values[:1000]):,} values in one request: {1000 * (time.perf_counter() - started):.0f} ms")

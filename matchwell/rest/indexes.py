@@ -1,5 +1,6 @@
 """Stored indexes, and looking values up in one while the caller waits."""
 
+import threading
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -19,6 +20,9 @@ from tabular.columns import list_names
 from tabular.errors import InputError
 
 router = Router(tags=["Stored indexes"])
+
+# One small lookup frees the interpreter dozens of times, and side by side they would spend longer handing it over.
+_turn = threading.Lock()
 
 Values = Annotated[list[Text], Field(description="One for each of the index's `columns`, in that order.")]
 
@@ -72,7 +76,8 @@ def delete_index(request: HttpRequest, index_id: int) -> None:
 def look_up(request: HttpRequest, index_id: int, asked: Query[OneRow]) -> Any:
     """The rows of a lookup's output, best first. With no match there is one, whose `_Match` is `none`."""
     index = _opened(index_id)
-    return cells_of(find(index, _named(index, asked.value), Cut(asked.threshold, asked.top)))
+    with _turn:
+        return cells_of(find(index, _named(index, asked.value), Cut(asked.threshold, asked.top)))
 
 
 @router.post("/indexes/{int:index_id}/lookup", response=list[Cells])

@@ -1,5 +1,6 @@
 """What the endpoints share."""
 
+import math
 from collections.abc import Callable
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -53,12 +54,14 @@ Paging = Query[Window]
 
 def cells_of(frame: pl.DataFrame) -> list[Cells]:
     """Dates, decimals and whatever else JSON would not hold exactly become text."""
-    exact = (pl.String, pl.Boolean, pl.Int32, pl.Int64, pl.UInt32)
-    columns = [
-        column if column.dtype in exact or (column.dtype.is_float() and column.is_finite().all()) else as_text(column)
-        for column in frame
-    ]
-    return [dict(zip(frame.columns, row, strict=True)) for row in zip(*map(pl.Series.to_list, columns), strict=True)]
+    return [dict(zip(frame.columns, row, strict=True)) for row in zip(*map(_exactly, frame), strict=True)]
+
+
+def _exactly(column: pl.Series) -> list[Any]:
+    dtype = column.dtype
+    if dtype.is_float():
+        return [value if value is None or math.isfinite(value) else str(value) for value in column.to_list()]
+    return (column if dtype.is_integer() or dtype in (pl.String, pl.Boolean) else as_text(column)).to_list()
 
 
 def require_rows(count: int, *rows: int, of: str = "table") -> None:
