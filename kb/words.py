@@ -2,6 +2,7 @@
 
 import string
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -32,12 +33,11 @@ _IN_ADDRESS = np.array([chr(byte) in "._-+%'@" for byte in range(256)])
 
 def words(texts: pl.Series, spelling: Spelling = Spelling()) -> pl.Series:
     """Each text's words, joined by single spaces. A null, or a text with no letter or digit, gives an empty text."""
-    texts = texts.fill_null("")
-    wide = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+    texts = texts.fill_null("") if texts.has_nulls() else texts
+    wide = np.flatnonzero(texts.str.len_bytes().to_numpy() != texts.str.len_chars().to_numpy())
     if len(wide):
         texts = texts.clone().scatter(wide, _fold_unicode(texts.gather(wide), spelling))
-    kinds = np.array([_kind(chr(byte), spelling.delimiters) for byte in range(256)], np.uint8)
-    forms = bytes(range(256))
+    kinds, forms = _kinds(spelling.delimiters), bytes(range(256))
     lines = _split(*utf8(texts), kinds, np.frombuffer(forms if spelling.case_counts else forms.lower(), np.uint8))
     return pl.Series([lines.tobytes()]).cast(pl.String).str.split("\n").explode().head(len(texts))
 
@@ -56,6 +56,11 @@ def _fold_unicode(texts: pl.Series, spelling: Spelling) -> pl.Series:
     text = text.str.normalize("NFC").str.replace_all(r"[^\x00-\x7f\p{L}\p{M}\p{N}\p{Sc}]", " ")
     folded = texts.to_frame().select(text)
     return folded.select(pl.when(pl.first().str.contains(r"[\p{L}\p{N}]")).then(pl.first()).fill_null("")).to_series()
+
+
+@lru_cache(maxsize=16)
+def _kinds(delimiters: str) -> Bytes:
+    return np.array([_kind(chr(byte), delimiters) for byte in range(256)], np.uint8)
 
 
 def _kind(character: str, delimiters: str) -> int:

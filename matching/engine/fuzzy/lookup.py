@@ -20,6 +20,7 @@ from tabular.options import Notation
 Kind = Literal["perfect", "similar", "likely", "none"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MATCH, REVIEWED = "_Match", "_Reviewed"
+_NAMES = pl.Series(MATCH, KINDS)
 
 
 @dataclass(frozen=True)
@@ -47,15 +48,14 @@ class Lookup:
         reviewed = pl.col(REVIEWED) if REVIEWED in self.matches.columns else pl.lit(False)
         kept = self.matches.filter((similarity >= self.cut.threshold) | reviewed)
         similar = (similarity >= self.cut.similar_from) & (confidence > self.cut.confident_above)
-        kind = pl.when(similarity == 1, confidence == 1).then(0).when(similar | reviewed).then(1).otherwise(2)
-        kept = kept.with_columns(kind.alias(MATCH))
+        is_perfect, is_similar = kept.select(a=(similarity == 1) & (confidence == 1), b=similar | reviewed)
+        kept = kept.hstack([_NAMES[np.where(is_perfect.to_numpy(), 0, 2 - is_similar.to_numpy())]])
         unmatched = np.ones(len(self.table), bool)
         unmatched[kept["row"].to_numpy()] = False
         if unmatched.any():
-            rest = pl.DataFrame({"row": np.flatnonzero(unmatched).astype(np.uint32)})
+            rest = pl.DataFrame({"row": np.flatnonzero(unmatched).astype(np.uint32), MATCH: "none"})
             kept = pl.concat([kept, rest], how="diagonal").sort("row", maintain_order=True)
             kept = kept.with_columns(pl.col(pl.Float64).fill_null(0), pl.col(pl.Boolean).fill_null(False))
-        kept = kept.with_columns(pl.Series(MATCH, KINDS).gather(kept[MATCH].fill_null(3)))
         return kept.select(pl.exclude(REVIEWED), REVIEWED) if REVIEWED in kept.columns else kept
 
     def with_cells(self, matches: pl.DataFrame) -> pl.DataFrame:

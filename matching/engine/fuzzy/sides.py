@@ -159,8 +159,8 @@ def _recode(column: Column, known: pl.Series) -> Ints:
     """Each row's code among these ordered values."""
     codes = np.full(len(column.texts) + 1, UNKNOWN, np.int32)
     if len(known):
-        at = known.search_sorted(column.texts).clip(upper_bound=len(known) - 1)
-        codes[:-1] = np.where((known.gather(at) == column.texts).to_numpy(), at.to_numpy().astype(np.int32), UNKNOWN)
+        at = np.minimum(known.search_sorted(column.texts).to_numpy(), len(known) - 1)
+        codes[:-1] = np.where((known[at] == column.texts).to_numpy(), at.astype(np.int32), UNKNOWN)
     codes[-1] = BLANK
     return codes[column.codes]
 
