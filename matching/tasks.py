@@ -1,10 +1,14 @@
 """The Celery tasks. They carry a job's id at most, so one that is lost or delivered twice does no harm."""
 
+from collections.abc import Callable
+
 from celery import shared_task
 from django.apps import apps
 
 from matching import exports, jobs
+from matching.engine.work import Work
 from matching.grouping.run import regroup
+from matching.kinds import Summary
 from matching.models import Audit, Export, NightlyRun, Regrouping, Run, Study, SuggestedRules
 from matching.nightly import job as nightly
 from matching.spreading import helper
@@ -15,7 +19,7 @@ from matching.suggest.work import study, suggest
 def perform(model: str, pk: int) -> None:
     match job := apps.get_model(model).objects.filter(pk=pk).first():
         case Run():
-            _perform_run(job)
+            _perform_run(job, job.project.kind.perform)
         case NightlyRun():
             jobs.perform(job, lambda job, work: nightly.perform(job, work, _perform_run))
         case Audit() if audit := job.run.project.kind.audit:
@@ -35,8 +39,8 @@ def help_out() -> None:
     helper.help_out()
 
 
-def _perform_run(run: Run) -> None:
-    jobs.perform(run, run.project.kind.perform, then=_finish)
+def _perform_run(run: Run, work: Callable[[Run, Work], Summary]) -> None:
+    jobs.perform(run, work, then=_finish)
 
 
 def _finish(run: Run) -> None:

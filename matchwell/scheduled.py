@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, get_args
@@ -41,8 +41,7 @@ class Server:
 
     def ask(self, method: str, path: str, **options: Any) -> Any:
         with self._answer(method, path, **options) as response:
-            response.read()
-            return response.json()
+            return response.json() if response.read() else None
 
     def save(self, path: str, target: Path) -> None:
         partial = target.with_name(f"{target.name}.partial")
@@ -80,11 +79,29 @@ def run_project(
     deadline = time.monotonic() + 60 * minutes if minutes else float("inf")
     project = _project(server, name)
     _check_downloads(server, project, downloads, table)
-    given = None
-    if table:
-        with table.open("rb") as file:
-            given = server.ask("POST", "/tables", files={"file": file}, data={"like": project["table"]})["id"]
-    nightly = server.ask("POST", f"/projects/{project['id']}/nightly-runs", json={"table": given, "force": force})
+    with _uploaded(server, table, like=project["table"]) as given:
+        nightly = server.ask("POST", f"/projects/{project['id']}/nightly-runs", json={"table": given, "force": force})
+        return _see_through(server, project, nightly, downloads, deadline)
+
+
+@contextmanager
+def _uploaded(server: Server, table: Path | None, like: int) -> Iterator[int | None]:
+    """A file that no run came to use is not left on the server, which refuses to delete any other."""
+    if table is None:
+        yield None
+        return
+    with table.open("rb") as file:
+        given = server.ask("POST", "/tables", files={"file": file}, data={"like": like})["id"]
+    try:
+        yield given
+    except NotDoneError as error:
+        if error.code != Exit.UNREACHABLE:
+            with suppress(NotDoneError):
+                server.ask("DELETE", f"/tables/{given}")
+        raise
+
+
+def _see_through(server: Server, project: Any, nightly: Any, downloads: list[Path], deadline: float) -> list[str]:
     try:
         nightly = _wait(server, nightly, deadline)
         if nightly["state"] == "cancelled":

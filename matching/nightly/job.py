@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -21,6 +22,8 @@ from tabular.models import Upload
 from tabular.options import IfExists
 
 POLL_SECONDS = 0.2
+
+PerformRun = Callable[[Run, Callable[[Run, Work], Summary]], None]
 
 
 @transaction.atomic
@@ -51,7 +54,7 @@ def plan_of(project: Project) -> Plan:
     return Plan.objects.filter(project=project).first() or Plan(project=project)
 
 
-def perform(job: NightlyRun, work: Work, perform_run: Callable[[Run], None]) -> Summary:
+def perform(job: NightlyRun, work: Work, perform_run: PerformRun) -> Summary:
     """A second attempt carries on with the run that the first began."""
     job.folder.rmdir()
     if job.began_writing:
@@ -61,8 +64,7 @@ def perform(job: NightlyRun, work: Work, perform_run: Callable[[Run], None]) -> 
         work.part(0, 0.2, "Reading the source")
         _check_target(job, plan)
         run = job.run or _start_run(job, plan)
-    work.part(0.2, 0.8, "Running the project")
-    _see_through(run, work, perform_run)
+    _see_through(run, work.part(0.2, 0.8, "Running the project"), perform_run)
     rate = checks.match_rate(run)
     with _as_its_user(job):
         if not job.is_forced:
@@ -154,12 +156,20 @@ def _read_again(job: NightlyRun, plan: Plan, earlier: Upload) -> Upload:
     return extracts.keep(again, earlier.name, rows, earlier.notation)
 
 
-def _see_through(run: Run, work: Work, perform_run: Callable[[Run], None]) -> None:
+def _see_through(run: Run, work: Work, perform_run: PerformRun) -> None:
     """Do the run here unless another worker has it. Merely waiting could fill every worker with jobs that wait."""
+
+    def report_to_both(run: Run, its: Work) -> Summary:
+        def progress(stage: str, share: float) -> None:
+            its.progress(stage, share)
+            work.report(share)
+
+        return run.project.kind.perform(run, replace(its, progress=progress))
+
     while run.is_active:
-        work.report(0.2 + 0.6 * run.progress)
+        work.report(run.progress)
         if run.state == Job.State.QUEUED:
-            perform_run(run)
+            perform_run(run, report_to_both)
         else:
             time.sleep(POLL_SECONDS)
         try:
@@ -186,7 +196,9 @@ def _forget_old_runs(plan: Plan) -> None:
     """Only those that nightly runs made."""
     if plan.runs_kept:
         made = plan.project.runs.filter(pk__in=plan.project.nightly_runs.values("run"))
-        for run in made[plan.runs_kept :]:
-            if not runs.why_not_delete(run):
-                runs.delete_run(run)
-        extracts.delete_unused(extracts.read_for(plan.project))
+        old = [run for run in made[plan.runs_kept :] if not runs.why_not_delete(run)]
+        given = plan.project.nightly_runs.filter(run__in=old).values("given_table")
+        tables = [*extracts.read_for(plan.project), *Upload.objects.filter(pk__in=given)]
+        for run in old:
+            runs.delete_run(run)
+        extracts.delete_unused(list(dict.fromkeys(tables)))

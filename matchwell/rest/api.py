@@ -35,6 +35,8 @@ DESCRIPTION = """
 Create a token on [your account page](/account/), and send it as `Authorization: Bearer TOKEN`. It acts as you.
 A `row` is a position in a table, counted from 0. Every error is `{"detail": "one sentence"}`.
 """
+_DETAIL = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
+REFUSAL = {"description": "Refused, with the reason", "content": {"application/json": {"schema": _DETAIL}}}
 
 
 class Token(HttpBearer):
@@ -55,7 +57,19 @@ class StorableJson(Parser):
         return body
 
 
-api = NinjaAPI(
+class Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Any) -> str:
+        return str(operation.view_func.__name__)  # Generated clients name their methods so.
+
+    def get_openapi_schema(self, **options: Any) -> Any:
+        schema = super().get_openapi_schema(**options)
+        for operations in schema["paths"].values():
+            for operation in operations.values():
+                operation["responses"]["4XX"] = REFUSAL
+        return schema
+
+
+api = Api(
     title="Matchwell",
     version="1",
     description=DESCRIPTION,

@@ -48,6 +48,9 @@ class Column(Request):
     domain: Name | None = None
 
 
+_USUAL = {"match": "fuzzy", "numbers": "neither"}
+
+
 class GroupSettings(Request):
     columns: list[Column] | None = Field(None, min_length=1, max_length=MOST_COLUMNS)
     threshold: Share | None = None
@@ -133,7 +136,7 @@ def _compared(project: Project, links: Values, settings: Values) -> Project:
     given["reused"] = given.get("index_name") if given.get("index_mode") == "reuse" else None
     for place, column in enumerate(columns):
         paired = {"reference_column": column.get("reference_column") or column["column"]} if is_lookup else {}
-        given |= {f"c{place}-{name}": value for name, value in (Column(**column).model_dump() | paired).items()}
+        given |= {f"c{place}-{name}": value for name, value in (_USUAL | column | paired).items()}
     form_class = LookupForm if is_lookup else GroupingForm
     given = {name: value for name, value in given.items() if value is not None and (value != "" or name != "name")}
     form = form_class(project, _values(form_class(project, given, bound=False)) | given, bound=True)

@@ -39,6 +39,7 @@ def test_a_scheduler_runs_a_project_and_learns_how_it_went(server, tmp_path):
 
     SHOPS.drop("name").write_csv(new)
     assert run("1", "--input", new) == (3, "“shops.csv” has lost the column 'name', so nothing was run or written.\n")
+    assert api("GET", "/tables")["count"] == 2
     assert run("1", "--input", new, "--force")[0] == 1
     assert run("other")[0] == run("1", TOKEN="mw_wrong")[0] == run("1", "--download", tmp_path / "all.csv")[0] == 2
     assert run("1", URL=f"http://127.0.0.1:{free_port()}")[0] == 6
@@ -92,7 +93,7 @@ def test_a_file_that_is_no_backup_is_refused(tmp_path):
     assert "not a Matchwell backup" in matchwell("restore", tmp_path / "notes.zip", DATA_DIR=tmp_path / "data").stderr
 
 
-def fuzz(api, folder, examples):
+def fuzz(api, folder, examples, phases="examples,fuzzing"):
     """Each endpoint is aimed at things that exist, or it would learn only to answer 404. Deleting comes last."""
     ids = dict.fromkeys(["kb_id", "table_id", "project_id", "index_id", "connection_id", "nightly_id", "run_id"], 1)
     kinds = {"matches": 2, "groups": 3, "values": 4}
@@ -102,10 +103,11 @@ def fuzz(api, folder, examples):
     (folder / "schemathesis.toml").write_text(config)
     command = [MATCHWELL.with_name("schemathesis"), "run", f"{api.url}/api/openapi.json", "--no-color"]
     command += ["--checks", "not_a_server_error", "--header", f"Authorization: Bearer {api.token}", "--seed", "1"]
-    command += ["--max-examples", str(examples), "--phases", "examples,fuzzing", "--request-timeout", "300"]
+    command += ["--max-examples", str(examples), "--phases", phases, "--request-timeout", "300"]
     for methods in ("--exclude-method", "--include-method"):
         result = subprocess.run([*command, methods, "DELETE"], cwd=folder, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout[-20_000:]
+        print(result.stdout)
 
 
 def test_schemathesis_finds_no_server_error(server, tmp_path):
