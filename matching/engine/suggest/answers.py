@@ -4,12 +4,13 @@ import numpy as np
 
 from matching.engine.suggest.fitting import Model, fit
 from matching.engine.suggest.survey import Pairs, Survey
-from tabular.kernels import Flags, Floats, Ints
+from tabular.kernels import Flags, Floats, Ints, Longs
 
-FIRMNESS, FIRMNESS_OF_START = 0.5, 0.1
+FIRMNESS, FIRMNESS_OF_START = 0.3, 0.1
 CLEAR = 4  # Log odds, either way, beyond which the model's own verdict counts for something.
 CLEAR_PAIRS, CLEAR_WORTH = 300, 2  # On each side, and how many answers they are worth together.
 UNSURE_SHARE, FEWEST_UNSURE = 0.15, 40  # Questions are drawn from this many pairs, for each match or in all.
+FEW_SAME = 0.25
 SPREAD = 3  # In log odds. The model may be further out than it believes.
 
 
@@ -33,25 +34,35 @@ class Pupil:
         return fit(self.model, firmness, self._clear.followed_by(pairs), labels, weights, FIRMNESS_OF_START)
 
 
-def caution(survey: Survey, odds: Floats) -> float:
-    """The log odds that a link needs. In a large cluster a wrong link brings many wrong pairs, and a lost one none."""
-    matches = np.bincount(survey.near.left[odds > 0], minlength=1)
-    return float(np.log(max(matches.sum() / max((matches > 0).sum(), 1), 1))) / 2
+def most_informative(survey: Survey, odds: Floats, decided: Ints, same: Flags, count: int) -> list[tuple[int, int]]:
+    """Pairs that the model is least sure of, with no row twice and none between rows that were decided on.
 
-
-def most_informative(survey: Survey, odds: Floats, decided: Ints, count: int) -> list[tuple[int, int]]:
-    """Pairs drawn from those that the model is least sure of, with no row twice and none that was decided on."""
-    near = survey.near
-    fresh = np.flatnonzero(~(np.isin(near.left, decided) & np.isin(near.right, decided)))
-    by_doubt = fresh[np.argsort(np.abs(odds[fresh]), kind="stable")]
+    While hardly any answer is `same`, the model may be looking in the wrong place, so other pairs take turns with them.
+    """
+    near, draw = survey.near, np.random.default_rng(len(decided))
+    is_fresh = ~(np.isin(near.left, decided) & np.isin(near.right, decided))
+    by_doubt = np.flatnonzero(is_fresh)[np.argsort(np.abs(odds[is_fresh]), kind="stable")]
     half = max(int(UNSURE_SHARE * (odds > 0).sum()), FEWEST_UNSURE, 4 * count) // 2
     unsure = np.concatenate([by_doubt[odds[by_doubt] > 0][:half], by_doubt[odds[by_doubt] <= 0][:half]])
-    draw = np.random.default_rng(len(decided))
-    unsure = unsure[np.argsort(np.abs(odds[unsure]) / SPREAD - draw.gumbel(size=len(unsure)))]
+    offered = unsure[np.argsort(np.abs(odds[unsure]) / SPREAD - draw.gumbel(size=len(unsure)))]
+    if same.sum() < FEW_SAME * len(same):
+        others = _outstanding(survey, is_fresh & (odds <= 0))
+        others = draw.permutation(others[: max(len(others) // 5, count)])[: len(offered)]
+        offered = np.insert(offered, np.arange(len(others)), others)
     asked: list[tuple[int, int]] = []
     seen: set[int] = set()
-    for a, b in zip(near.left[unsure].tolist(), near.right[unsure].tolist(), strict=True):
+    for a, b in zip(near.left[offered].tolist(), near.right[offered].tolist(), strict=True):
         if len(asked) < count and not {a, b} & seen:
             asked.append((min(a, b), max(a, b)))
             seen |= {a, b}
     return asked
+
+
+def _outstanding(survey: Survey, wanted: Flags) -> Longs:
+    """Rows with their best neighbour in the most telling column, those with the clearest lead over the next first."""
+    near = survey.near
+    filled = (near.similarity[:, : survey.columns] >= 0).mean(axis=0)
+    similarity = np.nan_to_num(near.similarity[:, np.argmax(survey.information * filled)])
+    order = np.lexsort((-similarity, near.left))
+    best = np.flatnonzero((np.diff(near.left[order], prepend=-1) != 0)[:-1] & wanted[order[:-1]])
+    return order[best[np.argsort(similarity[order[best + 1]] - similarity[order[best]], kind="stable")]]

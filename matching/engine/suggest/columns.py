@@ -14,7 +14,7 @@ from matching.engine.cleansing.profile import profile
 from tabular.values import as_text
 
 SAMPLE_ROWS = 3000
-LONG = 1.8  # Words in an average value.
+LONG, LONG_NAME = 1.8, 5  # Words in an average value. People and streets have names of several.
 
 _STREET = (
     r"^[0-9]+[a-z]? .*\b(st|ave|rd|dr|ln|blvd|ct|pl|way|hwy|pkwy|cir|ter|sq)\b|\S (st|ave|rd|dr|ln|blvd|pl|cres)$"
@@ -40,13 +40,14 @@ def judge_columns(table: pl.DataFrame) -> list[Judged]:
     return [_judge(cells, sample[cells.name], guess, table.width) for cells, guess in zip(table, guesses, strict=True)]
 
 
-def comparer_for(domain: Domain, values: pl.Series) -> Comparer:
+def comparer_for(domain: Domain, values: pl.Series, *, alone: bool) -> Comparer:
     """Codes are compared letter by letter, names word by word, and longer text by its rare fragments."""
     texts = values.head(SAMPLE_ROWS)
     if domain.kind in ("email", "phone", "postcode", "code") or domain.type != "text" or _are_codes(texts, texts):
         return "edit-distance"
-    is_long = (texts.str.count_matches(" ") + 1).sum() > LONG * len(texts) or _share(texts, r"\p{Han}{4}") > 0.5
-    return "rare-fragments" if is_long and domain.kind in (None, "organisation") else "words"
+    is_name = not alone and domain.kind not in (None, "organisation")
+    is_long = (texts.str.count_matches(" ") + 1).sum() > (LONG_NAME if is_name else LONG) * len(texts)
+    return "rare-fragments" if is_long or _share(texts, r"\p{Han}{4}") > 0.5 else "words"
 
 
 def _judge(whole: pl.Series, sample: pl.Series, guess: Guess, width: int) -> Judged:

@@ -3,19 +3,21 @@
 All elements are fitted together, so columns that move together share one weight rather than each having it in full.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from kb.document import Element
-from matching.engine.suggest.survey import Pairs
+from matching.engine.suggest.survey import Pairs, Survey
 from matching.engine.work import slices
 from tabular.kernels import Flags, Floats
 
 STEPS = 5
 BY_FRAGMENTS = (0, 20, 40, 60, 80, 100)
 BY_LETTERS = (0, 60, 75, 87, 99, 100)
+SWAPPED = (80, 87, 92, 96, 99, 100)  # Two columns as one text count only where they are nearly the same.
 ROUNDS = 15
+HIGHEST_START = -1.0  # Rows with nothing to compare do not match.
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Model:
         """At each bend."""
         return np.cumsum(self.terms * np.array([-1, *[1] * STEPS]), axis=1)
 
+    def needing(self, log_odds: float) -> Self:
+        """The model that matches what this one gives more than these odds."""
+        return replace(self, start=self.start - log_odds)
+
     def log_odds(self, pairs: Pairs) -> Floats:
         parts = [pairs.take(np.arange(part.start, part.stop)) for part in slices(len(pairs.left), 1 << 14)]
         terms = self.terms.ravel().astype(np.float32)
@@ -38,8 +44,10 @@ class Model:
         return np.concatenate([np.empty(0), *found]) + self.start
 
 
-def bends_of(elements: list[Element]) -> Floats:
-    return np.array([BY_FRAGMENTS if each.comparer == "rare-fragments" else BY_LETTERS for each in elements], float)
+def bends_of(survey: Survey) -> Floats:
+    bends = np.array([BY_FRAGMENTS if each.comparer == "rare-fragments" else BY_LETTERS for each in survey.elements])
+    bends[list(survey.swaps)] = SWAPPED
+    return bends.astype(float)
 
 
 def fit(prior: Model, firmness: Floats, pairs: Pairs, labels: Floats, weights: Floats, start: float = 0.01) -> Model:
@@ -56,14 +64,14 @@ def fit(prior: Model, firmness: Floats, pairs: Pairs, labels: Floats, weights: F
 
     lowest = loss(model)
     for _ in range(ROUNDS):
-        inputs, now = np.c_[_scaled(model, pairs, climbed), np.ones(len(labels), np.float32)], _packed(model)
-        chances = chance(inputs @ now.astype(np.float32))
+        inputs, now = np.c_[_scaled(model, pairs, climbed), np.full(len(labels), -1, np.float32)], _packed(model)
+        chances = chance(inputs @ now.astype(np.float32) + HIGHEST_START)
         slope = inputs.T @ (weights * (labels - chances)).astype(np.float32) - hold * (now - wanted)
         curve = (inputs.T * (weights * chances * (1 - chances)).astype(np.float32)) @ inputs + np.diag(hold)
         step = _bounded_step(curve, slope, now)
         for size in 0.4 ** np.arange(8):
             moved = now + size * step
-            tried = Model(prior.bends, prior.rarity, moved[:-1].reshape(prior.terms.shape), moved[-1])
+            tried = Model(prior.bends, prior.rarity, moved[:-1].reshape(prior.terms.shape), HIGHEST_START - moved[-1])
             if (reached := loss(tried)) < lowest:
                 break
         else:
@@ -89,18 +97,18 @@ def chance(log_odds: Floats) -> Floats:
 
 def _bounded_step(curve: Floats, slope: Floats, now: Floats) -> Floats:
     """Newton's step, stopping at 0 each term that it would take below."""
-    free = np.append((now > 0)[:-1] | (slope > 0)[:-1], True)
+    free = (now > 0) | (slope > 0)
     while True:
         step = np.where(free, 0, -now)
         step[free] = np.linalg.solve(curve[np.ix_(free, free)], (slope - curve @ step)[free])
-        below = np.append((now + step)[:-1] < 0, False)
+        below = free & (now + step < 0)
         if not below.any():
             return step
         free &= ~below
 
 
 def _packed(model: Model) -> Floats:
-    return np.append(model.terms, model.start)
+    return np.append(model.terms, HIGHEST_START - model.start)
 
 
 def _climbed(bends: Floats, pairs: Pairs) -> np.ndarray:

@@ -12,11 +12,11 @@ from matching.engine.keys import inverse
 from matching.engine.links import best_rules
 from matching.engine.match import prepare
 from matching.engine.options import MatchOptions
-from matching.engine.suggest.answers import Pupil, caution, most_informative
-from matching.engine.suggest.fitting import Model
+from matching.engine.suggest.answers import Pupil, most_informative
 from matching.engine.suggest.learning import learn
 from matching.engine.suggest.suggestion import Suggestion, survey_columns, written_down
 from matching.engine.suggest.survey import Pairs, compare
+from matching.engine.suggest.threshold import caution
 from matching.engine.work import Work
 from tabular.errors import InputError
 from tabular.kernels import Flags, Ints
@@ -66,14 +66,10 @@ def improve_rules(
     decided = {"left": rows.position[left], "right": rows.position[right], "same": same}
     decided |= {"before": best_rules(fields, left, right)[0] >= 0, "after": held_out}
 
-    asked = most_informative(survey, odds, inverse(rows.position)[decisions.rows()], questions)
-    written = written_down(survey, _needing(model, needed), document, len(same))
+    asked = most_informative(survey, odds, inverse(rows.position)[decisions.rows()], same, questions)
+    written = written_down(survey, model.needing(needed), document, len(same))
     positions = [(int(rows.position[a]), int(rows.position[b])) for a, b in asked]
     return Improvement(written.document, written.reasons, written.duplicate_share, pl.DataFrame(decided), positions)
-
-
-def _needing(model: Model, log_odds: float) -> Model:
-    return replace(model, start=model.start - log_odds)
 
 
 def _decided_pairs(decisions: Decisions) -> tuple[Ints, Ints, Flags]:

@@ -15,10 +15,11 @@ from matching.engine.work import Work
 from tabular.kernels import Flags, Floats, Longs
 
 KEPT_WHOLE = 6000  # The closest pairs. Of the rest, ever fewer are kept.
-TRIES = 4  # Sorting depends on where it starts, so several tries vote.
+TRIES = 8  # Sorting depends on where it starts, so several tries vote.
 MOSTLY_SHARED = 0.6
 SURELY_SAME, SURELY_DIFFERENT = 0.7, 0.56
 LEAST_RELIABLE = 0.1
+MOVING = 0.05  # An allowance for a place that has changed.
 FIGURES_COUNT, WITHOUT_FIGURES = 0.15, 0.2  # Leaving figures aside, this much more must be shared.
 
 
@@ -61,7 +62,8 @@ def _shared(
     def share(agreed: Floats, worth: Floats) -> Floats:
         once = np.where(is_place, worth * worth[is_place].max(initial=0) / (worth[is_place].sum() + 1e-9), worth)
         own = worth if is_place.all() else worth * ~is_place
-        return np.minimum(*(agreed @ each / (compared @ each + 1e-9) for each in (once, own)))
+        with_place, without = (agreed @ each / (compared @ each + 1e-9) for each in (once, own))
+        return np.asarray(np.minimum(with_place + MOVING, without))
 
     worth = survey.information[columns] + 0.1
     plain = share(agreed, worth)

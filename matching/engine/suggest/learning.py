@@ -6,13 +6,13 @@ from matching.engine.suggest.fitting import Model, bends_of, fit
 from matching.engine.suggest.labels import guess_labels
 from matching.engine.suggest.one_column import one_column_model
 from matching.engine.suggest.survey import Survey, compare
+from matching.engine.suggest.threshold import valley
 from matching.engine.work import Work
 
 FIRMNESS = 0.3  # How strongly common sense holds against the pairs.
 COMMON_SENSE = 24  # The log odds between rows that share everything and rows that share nothing,
 BREAK_EVEN = 0.7  # and the similarity at which a column speaks neither for nor against.
 EQUAL_ROWS = 5  # Equal rows are duplicates. That is worth as much as this many pairs.
-SLIGHT = 0.02  # An element with less than this share of the evidence only slows matching down.
 
 
 def learn(survey: Survey, work: Work) -> Model:
@@ -24,12 +24,13 @@ def learn(survey: Survey, work: Work) -> Model:
     sure = labelled.same + labelled.different + 1e-9
     labels = np.append(labelled.same / sure, np.ones(len(rows)))
     weights = np.append(labelled.weights * sure, np.full(len(rows), EQUAL_ROWS / max(len(rows), 1)))
-    return fit(prior, np.full(len(survey.elements), FIRMNESS), pairs, labels, weights)
+    model = fit(prior, np.full(len(survey.elements), FIRMNESS), pairs, labels, weights)
+    return model.needing(valley(model.log_odds(survey.near)))
 
 
 def _common_sense(survey: Survey) -> Model:
     """What is believed before any pair is seen: each column counts by its information, and most must agree."""
-    bends, shares = bends_of(survey.elements), np.zeros(len(survey.elements))
+    bends, shares = bends_of(survey), np.zeros(len(survey.elements))
     shares[: survey.columns] = (survey.information + 0.1) / (survey.information + 0.1).sum()
     terms = COMMON_SENSE * shares[:, None] * np.c_[np.full(len(bends), BREAK_EVEN), np.diff(bends) / 100]
     rarity = survey.fields.rarities.values[survey.sampled]

@@ -21,6 +21,6 @@ def one_column_model(survey: Survey) -> Model:
     odds = np.log((crowded + 3) / (len(survey.sampled) - crowded + 10))
     lowest = {"edit-distance": 100, "words": LOWEST_FOR_WORDS}.get(comparers[0], LOWEST_FOR_LONG if is_long else LOWEST)
     minimum = max(min(round(64 - POINTS_PER_LOG_ODDS * odds), HIGHEST), lowest)
-    bends = bends_of(survey.elements)
+    bends = bends_of(survey)
     terms = shares[:, None] * np.c_[np.full(len(bends), 50), np.diff(bends)] / POINTS_PER_LOG_ODDS
     return Model(bends, np.zeros(len(bends), np.bool_), terms, (50 - minimum + 1e-3) / POINTS_PER_LOG_ODDS)

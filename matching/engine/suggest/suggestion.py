@@ -65,7 +65,10 @@ def suggest_rules(
 
 
 def survey_columns(document: Document, columns: Mapping[str, Column], work: Work) -> Survey:
-    comparers = {name: comparer_for(document.named(name), column.texts) for name, column in columns.items()}
+    comparers = {
+        name: comparer_for(document.named(name), column.texts, alone=len(columns) == 1)
+        for name, column in columns.items()
+    }
     return survey_table(document, columns, comparers, work)
 
 

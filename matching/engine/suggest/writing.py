@@ -41,6 +41,7 @@ def write_rule(name: str, elements: list[Element], model: Model) -> Rule:
 def _levels(bends: np.ndarray, scores: np.ndarray) -> dict[float, float]:
     """Without those that lie on a straight line between their neighbours."""
     points = list(zip(bends.tolist(), np.rint(scores).clip(0, 100).tolist(), strict=True))
+    points = [(0, points[0][1])] * (points[0][0] > 0) + points
     kept = [points[0]]
     for (bend, score), after in pairwise(points[1:]):
         if abs(np.interp(bend, (kept[-1][0], after[0]), (kept[-1][1], after[1])) - score) > 0.5:
