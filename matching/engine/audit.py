@@ -51,7 +51,7 @@ def sample_rows(rows: int, size: int) -> Ints:
 def _effort_per_pair(fields: Fields, rule: Elements) -> float:
     """Long values cost more to compare, and their marks rule fewer pairs out."""
     rows, seen = sample_rows(fields.rows, 200), np.zeros(1, np.int64)
-    hopeful = sum(len(screen(fields.values.marks, rule, *sweep, seen)[0]) for sweep in all_pairs(rows))
+    hopeful = sum(len(screen(fields.values, rule, *sweep, seen)[0]) for sweep in all_pairs(rows))
     letters = sum(
         fields.columns[field].texts.str.len_chars().to_numpy().sum() / max(len(fields.columns[field].texts), 1)
         for field in rule["field"]

@@ -49,12 +49,20 @@ def partition(fields: Fields, rule: Elements, rows: Ints) -> tuple[Iterator[Swee
 
 
 def sweeps(
-    fields: Fields, rule: Elements, blocks: Blocks, work: Work, thorough: bool, *, backwards: bool = False
+    fields: Fields,
+    rule: Elements,
+    blocks: Blocks,
+    work: Work,
+    thorough: bool,
+    *,
+    backwards: bool = False,
+    divide: bool = True,
 ) -> Iterator[Sweep]:
     """`backwards` sorts by the values' ends, which brings together those with a typo near the start.
 
     Rows that share a rare value meet when all rows are sorted by it. So within a block, unless `thorough`, only the
     most telling fields are searched for near values, and the others only for the common values that rows share.
+    Without `divide`, a block's rows meet only their next few.
     """
     weighted = rule[rule["comparison"] != PREREQUISITE]
     variety = np.array([len(fields.columns[field].texts) for field in weighted["field"]])
@@ -77,7 +85,7 @@ def sweeps(
                 work.report(shown)
                 yield sweep
             # Rows that are equal in the same fields make the same block, in whichever order those were taken.
-            if len(common.rows) and position > max(used, default=-1):
+            if divide and len(common.rows) and position > max(used, default=-1):
                 queue.append((common, [*used, position]))
                 planned += len(common.rows) * (len(orders) - len(used) - 1)
             swept += len(current.rows)

@@ -9,7 +9,7 @@ from matching.engine.crowds import crowd_sweeps
 from matching.engine.links import Linker, Links
 from matching.engine.lookalikes import link_lookalikes
 from matching.engine.phrases import phrase_sweeps
-from matching.engine.rules import PREREQUISITE
+from matching.engine.rules import FRAGMENTS, PREREQUISITE
 from matching.engine.sweeps import Sweep, across, all_pairs
 from matching.engine.work import Work
 from tabular.kernels import Ints
@@ -19,6 +19,7 @@ ALWAYS_THOROUGH_UP_TO = 30_000
 VARIED = 100  # A field with fewer values than this narrows a search too little to count.
 ENOUGH_VARIED_FIELDS = 4
 RARELY = 0.02
+LARGELY_FRAGMENTS = 35  # Of a rule's weight.
 
 
 def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) -> Links:
@@ -35,7 +36,12 @@ def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) ->
 
     small_parts, large_parts = blocks.partition(fields, rule, rows)
     linker.compare(small_parts, work)
-    if len(large_parts.rows):
+    if len(large_parts.rows) and rule["weight"][rule["comparison"] == FRAGMENTS].sum() >= LARGELY_FRAGMENTS:
+        # Marks say nothing of fragments, so each candidate costs a comparison; and the index finds just such pairs.
+        linker.compare(blocks.sweeps(fields, rule, large_parts, work.part(0, 0.3), False, divide=False), work)
+        linker.compare(phrase_sweeps(fields, rule, large_parts), work)
+        link_lookalikes(linker, large_parts, work.part(0.3, 0.98))
+    elif len(large_parts.rows):
         linker.compare(blocks.sweeps(fields, rule, large_parts, work.part(0, first), thorough), work)
         # A preview's focus comes with a lowered minimum, whose weak links are not worth the thorough search.
         if thorough or (linker.focus is None and _barely_found(linker, varied) > RARELY):
@@ -43,6 +49,7 @@ def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) ->
             linker.compare(blocks.sweeps(fields, rule, large_parts, rest.part(0, 0.2), True, backwards=True), work)
             linker.compare(phrase_sweeps(fields, rule, large_parts), work)
             link_lookalikes(linker, large_parts, rest.part(0.2, 1))
+    if len(large_parts.rows):
         linker.compare(list(crowd_sweeps(linker.links(), fields.rows)), work.part(0.98, 1))
     return linker.links()
 

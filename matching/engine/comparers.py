@@ -26,7 +26,8 @@ class Values(NamedTuple):
     marks: Bits  # [row, field]
     texts: Texts
     numbers: Floats  # NaN for text
-    rarity: Shares  # Of each value, if any element asks for it.
+    rarity: Shares  # [row, slot]
+    rarity_slot: Ints  # For each field that an element weighs by rarity.
     fragments: Bytes  # [table, bucket]: the weights of runs of letters
     fragment_table: Ints  # For each field that is compared by fragments.
 
@@ -65,10 +66,17 @@ def scaled(values: Values, element: Any, a_row: int, b_row: int, similarity: flo
     share = (similarities[upper] - similarity) / (similarities[upper] - similarities[upper - 1])
     score = levels[upper] - share * (levels[upper] - levels[upper - 1])
     if element.rarity and score > NEUTRAL:
-        a, b = values.ids[a_row, element.spelling], values.ids[b_row, element.spelling]
-        rarity = min(values.rarity[a], values.rarity[b])
-        score = NEUTRAL + (score - NEUTRAL) * rarity
+        score = NEUTRAL + (score - NEUTRAL) * rarity_of(values, element, a_row, b_row)
     return float(score)
+
+
+@inlined
+def rarity_of(values: Values, element: Any, a_row: int, b_row: int) -> float:
+    """Of the commoner of the two rows' values; 1 for an element that takes no account of it."""
+    if not element.rarity:
+        return 1.0
+    slot = values.rarity_slot[element.spelling]
+    return float(min(values.rarity[a_row, slot], values.rarity[b_row, slot]))
 
 
 @inlined
@@ -82,6 +90,8 @@ def best_possible(comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
         best = hundred if a == b else np.float32(SLIP) if long - shared <= np.float32(1) else zero
     elif comparison < WORDS or comparison == FRAGMENTS:
         best = hundred
+    elif comparison == EDITS:
+        best = hundred * shared / long
     elif comparison == JARO:
         best = np.float32(60) + np.float32(20) * (shared / short + shared / long)
     else:

@@ -7,8 +7,8 @@ import numpy as np
 from kb.document import Element, Rule
 from matching.engine.fields import Fields
 from matching.engine.links import hundredths
-from matching.engine.rules import Elements
-from matching.engine.scoring import FAILS, element_scores, rule_scores
+from matching.engine.rules import NEUTRAL, Elements
+from matching.engine.scoring import FAILS, element_scores, rule_scores, similarities
 from matching.engine.similarity import new_scratch
 
 
@@ -19,6 +19,8 @@ class ElementScore:
     right: str | None
     score: float | None  # None where the element is left out.
     weight: float  # Scaled up where others are left out.
+    similarity: float | None  # Before levels and rarity; None where a value is missing.
+    rarity: float | None  # Where it has lowered the score.
 
     @property
     def points(self) -> float:
@@ -47,19 +49,25 @@ def explain(fields: Fields, a: int, b: int) -> list[RuleScore]:
 def _explain_rule(fields: Fields, position: int, compiled: Elements, a: int, b: int) -> RuleScore:
     rule, scratch = fields.document.rules[position], new_scratch()
     scores = element_scores(fields.values, compiled, a, b, scratch)
+    pair = np.array([a], np.int32), np.array([b], np.int32)
+    found = similarities(fields.values, compiled, *pair, scratch)[0]
     counted = sum(
         element.weight or 0 for element, score in zip(rule.elements, scores, strict=True) if not np.isnan(score)
     )
     elements = []
-    for element, score, field in zip(
-        rule.elements, scores, compiled["spelling"][np.argsort(compiled["position"])], strict=True
+    for element, score, alike, field in zip(
+        rule.elements, scores, found, compiled["spelling"][np.argsort(compiled["position"])], strict=True
     ):
         column = fields.columns[field]
         left, right = (column.texts[int(code)] if code >= 0 else None for code in column.codes[[a, b]])
         weight = 0 if np.isnan(score) or not element.weight else 100 * element.weight / counted
-        elements.append(ElementScore(element, left, right, None if np.isnan(score) else float(score), weight))
+        rarity = 1.0
+        if element.rarity and score > NEUTRAL and not np.isnan(alike):
+            rarity = float(fields.values.rarity[[a, b], fields.values.rarity_slot[field]].min())
+        shown, similarity = (None if np.isnan(each) else float(each) for each in (score, alike))
+        elements.append(ElementScore(element, left, right, shown, weight, similarity, rarity if rarity < 1 else None))
     minimum = float(compiled["minimum"][0])
-    total = rule_scores(fields.values, compiled, np.array([a], np.int32), np.array([b], np.int32), scratch)
+    total = rule_scores(fields.values, compiled, *pair, scratch)
     if total[0] != FAILS:
         return RuleScore(rule, position, minimum, int(hundredths(total)[0]) / 100, elements, None)
     # Rounded down, so that a score just short of the minimum never shows as the minimum.

@@ -50,10 +50,10 @@ class Fields:
         by_fragments = np.unique(elements["field"][elements["comparison"] == FRAGMENTS])
         ids, marks, texts, numbers = _values(self.columns, self.first_value, work)
         self.rarities = rarities or self._count(texts, by_rarity, by_fragments)
-        rarity = np.empty(len(numbers) + 1 if len(by_rarity) else 0, np.float32)  # The last is for missing values.
-        rarity[ids[:, by_rarity]] = self.rarities.values
-        tables = np.searchsorted(by_fragments, range(len(self.columns))).astype(np.int32)
-        self.values = Values(ids, marks, texts, numbers, rarity, self.rarities.fragments, tables)
+        slots, tables = (
+            np.searchsorted(some, range(len(self.columns))).astype(np.int32) for some in (by_rarity, by_fragments)
+        )
+        self.values = Values(ids, marks, texts, numbers, self.rarities.values, slots, self.rarities.fragments, tables)
 
     def profiles(self, rule: Elements | None = None) -> tuple[Ints, Ints]:
         """Rows that are equal in a rule's fields, or in all, share a profile: each row's, and each one's first row."""

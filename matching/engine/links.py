@@ -57,7 +57,7 @@ class Scorer:
         """Packed, and perhaps without pairs that an earlier call gave."""
         if self.focus is not None:
             sweep = touching(sweep, self.focus)
-        left, right = screen(self.values.marks, self.rule, *sweep, self._seen)
+        left, right = screen(self.values, self.rule, *sweep, self._seen)
         if self.focus is not None:
             wanted = self.focus[left] | self.focus[right]
             left, right = left[wanted], right[wanted]

@@ -49,7 +49,10 @@ def preview_rule(
     rule = fields.rules[0]
     sample = sample_rows(fields.rows, SAMPLED_ROWS)
     profile, firsts = fields.profiles(rule)
-    linker = Linker(fields, with_minimum(rule, LOWEST_SHOWN), document.rules[0].name, focus=firsts[profile[sample]])
+    # Where blanks always score 50, so do most pairs that have nothing in common.
+    has_unknowns = any(element.if_missing == "unknown" for element in document.rules[0].elements)
+    lowest = (LOWEST_SHOWN + document.rules[0].min_score) / 2 if has_unknowns else LOWEST_SHOWN
+    linker = Linker(fields, with_minimum(rule, lowest), document.rules[0].name, focus=firsts[profile[sample]])
     links = find_links(linker)
     left, right = profile[links.left], profile[links.right]
     rows, sampled = (np.bincount(codes, minlength=len(firsts)) for codes in (profile, profile[sample]))
@@ -85,7 +88,7 @@ def preview_rule(
 def try_values(
     document: Document, left: Mapping[str, str], right: Mapping[str, str], notation: Notation = Notation()
 ) -> list[RuleScore]:
-    """Score two typed rows, each given as domain to value."""
+    """Score two typed rows, each given as domain to value. With no table around them, no value is common."""
     cells = {name: [left.get(name), right.get(name)] for name in needed_domains(document)}
     table = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
     return explain(prepare(table, document, MatchOptions(notation=notation))[0], 0, 1)

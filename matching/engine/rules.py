@@ -26,13 +26,11 @@ _ELEMENT = np.dtype(
         ("both_missing", np.float64),  # NaN leaves the element out.
         ("tolerance", np.float64),
         ("floor", np.float64),
-        ("unalike", np.float64),  # The score for a similarity of 0.
-        ("base", np.float64),  # Any other similarity scores at most base + slope * similarity.
-        ("slope", np.float64),
         ("is_scaled", np.bool_),  # By levels or rarity.
         ("rarity", np.bool_),
         ("similarities", np.float64, MOST_LEVELS),
         ("levels", np.float64, MOST_LEVELS),
+        ("ceilings", np.float32, 101),  # The most that a similarity scores, by its whole part.
     ],
     align=True,
 )
@@ -58,7 +56,8 @@ def compile_rule(rule: Rule, document: Document, field_of: Callable[[str, bool],
         scores = element.weight or 0, max(rule.min_score, floor), *_IF_MISSING[element.if_missing]
         compiled.append((*fields, comparison, position, *scores, tolerance, *_scale(element, comparison)))
     elements = np.array(compiled, _ELEMENT)
-    return elements[np.lexsort((-elements["weight"], elements["comparison"]))]
+    cost = np.where(elements["comparison"] == EDITS, WORDS - 0.5, elements["comparison"])
+    return elements[np.lexsort((-elements["weight"], cost))]
 
 
 def with_minimum(rule: Elements, minimum: float) -> Elements:
@@ -71,11 +70,10 @@ def _scale(element: Element, comparison: int) -> tuple[Any, ...]:
     # Long texts that share half of their fragments have much in common, so levels may count what the floor would not.
     floor = 0 if comparison == FRAGMENTS and element.levels else FLOOR
     similarities, levels = np.array(element.scale()).T
-    bends = np.array([floor, *similarities[(similarities > floor) & (similarities < 100)]])
-    slope = ((levels[-1] - np.interp(bends, similarities, levels)) / (100 - bends)).min()
+    ceilings = np.interp([0, *range(2, 102)], similarities, levels)  # A bound below 1 is one of 0.
     padded = (np.pad(each, (0, MOST_LEVELS - len(each)), "edge") for each in (similarities, levels))
     is_scaled = bool(element.levels or element.rarity)
-    return floor, levels[0], levels[-1] - 100 * slope, slope, is_scaled, element.rarity, *padded
+    return floor, is_scaled, element.rarity, *padded, ceilings
 
 
 def _comparison(element: Element, document: Document) -> tuple[int, float]:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from matching.engine.comparers import EPSILON, Values, best_possible, element_score, scaled
+from matching.engine.comparers import EPSILON, Values, best_possible, element_score, rarity_of, scaled
 from matching.engine.marks import ABSENT
-from matching.engine.rules import PREREQUISITE, Elements
+from matching.engine.rules import NEUTRAL, PREREQUISITE, Elements
 from matching.engine.similarity import Scratch
 from tabular.kernels import Floats, Ints, inlined, inner, kernel, prefetch, wide
 
@@ -24,27 +24,30 @@ Terms = tuple[np.float32, ...]  # An element's numbers, read once for many pairs
 
 
 @inlined
-def terms_of(element: Any) -> Terms:
-    """What it adds to a margin with one value missing, with both, with unalike values, and by their similarity."""
-    weight, minimum = element.weight, element.minimum
-    return (
-        np.float32(weight * (element.one_missing - minimum)),
-        np.float32(0 if np.isnan(element.both_missing) else weight * (element.both_missing - minimum)),
-        np.float32(weight * (element.unalike - minimum)),
-        np.float32(weight * (element.base - minimum)),
-        np.float32(weight * element.slope),
-    )
+def terms_of(element: Any, rarity: float) -> Terms:
+    minimum = np.float32(element.minimum)
+    both_missing = minimum if np.isnan(element.both_missing) else np.float32(element.both_missing)
+    return np.float32(element.weight), minimum, np.float32(element.one_missing), both_missing, np.float32(rarity)
 
 
 @inlined
-def hopeful_margin(terms: Terms, comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
+def hopeful_margin(terms: Terms, comparison: int, ceilings: Any, is_scaled: bool, a: np.uint64, b: np.uint64) -> Any:
     """The most that an element can add to the margin of a pair with these marks."""
     if comparison == PREREQUISITE:
         return np.float32(0) if (a == b) & (a != ABSENT) else HOPELESS
-    one_missing, both_missing, unalike, base, slope = terms
+    weight, minimum, one_missing, both_missing, rarity = terms
     best, missing = best_possible(comparison, a, b), both_missing if a == b else one_missing
-    present = base + slope * best if best > np.float32(0) else unalike
-    return missing if min(a, b) == ABSENT else present
+    if is_scaled:
+        best = ceilings[min(np.uint32(np.int32(best)), np.uint32(100))]
+        best = min(best, np.float32(NEUTRAL) + (best - np.float32(NEUTRAL)) * rarity)
+    return weight * ((missing if min(a, b) == ABSENT else best) - minimum)
+
+
+@inlined
+def _hope(values: Values, element: Any, a: int, b: int) -> Any:
+    terms = terms_of(element, rarity_of(values, element, a, b))
+    a_mark, b_mark = values.marks[a, element.field], values.marks[b, element.field]
+    return hopeful_margin(terms, element.comparison, element.ceilings, element.is_scaled, a_mark, b_mark)
 
 
 @inner
@@ -52,9 +55,7 @@ def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch)
     """The score of a pair that passes the rule, or FAILS."""
     hope: Any = SKETCH_ERROR
     for element in rule:
-        hope += hopeful_margin(
-            terms_of(element), element.comparison, values.marks[a, element.field], values.marks[b, element.field]
-        )
+        hope += _hope(values, element, a, b)
     earned = counted = unknown = 0.0
     has_evidence = False
     for element in rule:
@@ -69,10 +70,10 @@ def rule_score(values: Values, rule: Elements, a: int, b: int, scratch: Scratch)
                 return FAILS
             continue
         else:
-            hope -= hopeful_margin(terms_of(element), element.comparison, a_mark, b_mark)
+            hope -= _hope(values, element, a, b)
             score = 0.0
             if best_possible(element.comparison, a_mark, b_mark) > 0:
-                needed = (element.minimum - hope / element.weight - element.base) / max(element.slope, EPSILON)
+                needed = 0.0 if element.is_scaled else element.minimum - hope / element.weight
                 score = element_score(values, element, a, b, needed, scratch)
             has_evidence |= score > 0
             score = scaled(values, element, a, b, score) if element.is_scaled else score
@@ -102,6 +103,7 @@ def _fetch(values: Values, rule: Elements, left: Ints, right: Ints) -> None:
             for place in (row * width, (row + 1) * width - 1):
                 prefetch(ids, place)
                 prefetch(values.marks, place)
+            prefetch(values.rarity, row * values.rarity.shape[1])
     for step in range(3):
         for pair in range(len(left)):
             for position in range(len(rule)):

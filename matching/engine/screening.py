@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from matching.engine.rules import DATE_SLIP, EDITS, EXACT, FRAGMENTS, NUMBER_SLIP, SOUND, WORDS, Elements
+from matching.engine.comparers import Values, rarity_of
+from matching.engine.rarity import Shares
+from matching.engine.rules import DATE_SLIP, EDITS, EXACT, NUMBER_SLIP, SOUND, WORDS, Elements
 from matching.engine.scoring import SKETCH_ERROR, hopeful_margin, terms_of
 from tabular.kernels import Bits, Ints, Longs, inlined, inner, kernel, prefetch, wide
 
@@ -14,11 +16,12 @@ BATCH = 4096  # Pairs whose hopes stay in the nearest cache.
 
 
 @kernel
-def screen(marks: Bits, rule: Elements, rows: Ints, begins: Ints, ends: Ints, seen: Longs) -> tuple[Ints, Ints]:
+def screen(values: Values, rule: Elements, rows: Ints, begins: Ints, ends: Ints, seen: Longs) -> tuple[Ints, Ints]:
     """Of the pairs of rows[i] with rows[begins[i]:ends[i]], those that may pass the rule and were not seen before.
 
     `seen` remembers recent pairs and is shared by all threads. A pair that it forgets is merely scored twice.
     """
+    marks = values.marks
     tile = np.empty((len(rule), len(rows) + LANES), np.uint64)
     fields = rule["field"].astype(np.uint64)
     for place in range(len(rows)):
@@ -27,6 +30,11 @@ def screen(marks: Bits, rule: Elements, rows: Ints, begins: Ints, ends: Ints, se
         prefetch(marks, (later + 1) * marks.shape[1] - 1)
         for position in range(len(fields)):
             tile[position, place] = marks[row, fields[position]]
+    # A pair is no rarer than its first row, so that row's rarity bounds its whole stretch.
+    rarities = np.ones((len(rule), len(ends) if values.rarity.shape[1] else 0), np.float32)
+    for place in range(rarities.shape[1]):
+        for position in range(len(rule)):
+            rarities[position, place] = rarity_of(values, rule[position], wide(rows[place]), wide(rows[place]))
     hopes = np.empty(BATCH + len(rows) + LANES, np.float32)
     pairs = np.empty(len(hopes), np.int64)
     count = first = 0
@@ -37,7 +45,7 @@ def screen(marks: Bits, rule: Elements, rows: Ints, begins: Ints, ends: Ints, se
         if count + size > len(pairs):
             pairs = np.concatenate((pairs, pairs))
         hopes[:size] = SKETCH_ERROR
-        _add_hopes(tile, rule, first, begins[first:last], ends[first:last], hopes)
+        _add_hopes(tile, rarities, rule, first, begins[first:last], ends[first:last], hopes)
         count = _keep_hopeful(rows, first, begins[first:last], ends[first:last], hopes, pairs, count)
         first = last
 
@@ -51,30 +59,37 @@ def screen(marks: Bits, rule: Elements, rows: Ints, begins: Ints, ends: Ints, se
 
 
 @inner
-def _add_hopes(tile: Bits, rule: Elements, first: int, begins: Ints, ends: Ints, hopes: Any) -> None:
+def _add_hopes(tile: Bits, rarities: Shares, rule: Elements, first: int, begins: Ints, ends: Ints, hopes: Any) -> None:
     for position in range(len(rule)):
-        element, marks = rule[position], tile[position]
-        # A constant comparison in each call lets the compiler build a vector loop for each.
-        if element.comparison in (WORDS, EDITS):
-            _add_margins(element, WORDS, marks, first, begins, ends, hopes)
-        elif element.comparison in (DATE_SLIP, NUMBER_SLIP):
-            _add_margins(element, DATE_SLIP, marks, first, begins, ends, hopes)
-        elif element.comparison in (EXACT, SOUND):
-            _add_margins(element, EXACT, marks, first, begins, ends, hopes)
-        elif element.comparison == FRAGMENTS:
-            _add_margins(element, FRAGMENTS, marks, first, begins, ends, hopes)
+        element = rule[position]
+        stretches = tile[position], rarities[position], first, begins, ends
+        comparison, is_scaled = element.comparison, element.is_scaled
+        # Constants in each call let the compiler build a vector loop for each.
+        if comparison == WORDS and is_scaled:
+            _add_margins(element, WORDS, True, stretches, hopes)
+        elif comparison == WORDS:
+            _add_margins(element, WORDS, False, stretches, hopes)
+        elif comparison == EDITS:
+            _add_margins(element, EDITS, True, stretches, hopes)
+        elif comparison in (DATE_SLIP, NUMBER_SLIP) and not is_scaled:
+            _add_margins(element, DATE_SLIP, False, stretches, hopes)
+        elif comparison in (EXACT, SOUND) and not is_scaled:
+            _add_margins(element, EXACT, False, stretches, hopes)
         else:
-            _add_margins(element, element.comparison, marks, first, begins, ends, hopes)
+            _add_margins(element, comparison, is_scaled, stretches, hopes)
 
 
 @inlined
-def _add_margins(element: Any, comparison: int, marks: Bits, first: int, begins: Ints, ends: Ints, hopes: Any) -> None:
-    at, terms = np.uint64(0), terms_of(element)
+def _add_margins(element: Any, comparison: int, is_scaled: bool, stretches: Any, hopes: Any) -> None:
+    marks, rarity, first, begins, ends = stretches
+    at, terms, ceilings = np.uint64(0), terms_of(element, 1.0), element.ceilings
     for place in range(len(ends)):
+        if is_scaled and element.rarity:
+            terms = terms_of(element, np.float64(rarity[first + place]))
         mark, begin = marks[first + place], np.uint64(begins[place])
         size = np.uint64(_whole_steps(ends[place] - begins[place]))
         for other in range(size):
-            hopes[at + other] += hopeful_margin(terms, comparison, mark, marks[begin + other])
+            hopes[at + other] += hopeful_margin(terms, comparison, ceilings, is_scaled, mark, marks[begin + other])
         at += size
 
 

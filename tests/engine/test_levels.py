@@ -24,7 +24,8 @@ def test_a_common_value_says_less_than_a_rare_one():
     rows = table("name", *["Smith"] * 11, "Quill", "Quill", *map(str, range(87)))
     kb = knowledge(rule(element("name", 100, "exact", rarity=True)))
     assert found(rows, kb) == [[11, 12]]
-    assert explain(match_table(rows, check(kb)).fields, 0, 1)[0].score == pytest.approx(75, abs=0.01)
+    [part] = explain(match_table(rows, check(kb)).fields, 0, 1)[0].elements
+    assert (part.similarity, part.rarity, part.score) == pytest.approx((100, 0.5, 75))
 
 
 def test_fragments_score_the_cosine_of_runs_weighted_by_rarity():
