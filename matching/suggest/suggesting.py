@@ -29,6 +29,8 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
     reading = f"{table.version} {table.notation}"
     job, action = table.suggestions.filter(reading=reading).first(), request.POST.get("do")
     name = request.POST.get("name", "").strip() or _free_name(table)
+    if "against" in request.GET:  # From the set-up of a project, whose second table must outlast these pages.
+        request.session[f"against-{pk}"] = request.GET["against"]
     if action == "start":
         ignored = [column for column in table.columns if column in request.POST.getlist("ignored")]
         return restart(request, table.suggestions.all(), SuggestedRules(table=table, reading=reading, ignored=ignored))
@@ -50,6 +52,9 @@ def _accept(request: HttpRequest, job: SuggestedRules, name: str, *, then_match:
     request.session[f"sample-{kb.pk}"] = job.table_id
     if not then_match:
         return redirect(kb)
+    if other := request.session.pop(f"against-{job.table_id}", ""):
+        chosen = {"table": job.table_id, "other_table": other, "knowledge_base": kb.pk}
+        return redirect(reverse("matching:create", args=["match"], query=chosen))
     settings = {"key": job.summary["key"], "clusters": document.clusters}
     project = Project(name=kb.name, kind_name="match", table=job.table, knowledge_base=kb, settings=settings)
     return redirect(runs.start(project, request.user.get_username()))

@@ -102,3 +102,14 @@ def test_the_project_form_starts_from_the_knowledge_bases_cluster_mode(client):
 
     assert offered() == offered(clusters="bounded", usual_clusters="bounded") == "chained"
     assert offered(clusters="bounded", usual_clusters="chained") == "bounded"
+
+
+def test_a_second_table_outlasts_the_suggestion(client):
+    left, right = (uploads.store_frame(name, people(30)[0]) for name in ("Ours", "Theirs"))
+    url = f"/projects/suggest/{left.pk}/"
+    set_up = client.get("/projects/new/match/", {"table": left.pk, "other_table": right.pk})
+    assert f"{url}?against={right.pk}" in set_up.text
+    client.get(url, {"against": right.pk})
+    suggested(client, left)
+    form = client.post(url, {"do": "match"}, follow=True).context["form"]
+    assert (list(form.tables.values()), form.kb) == ([left, right], KnowledgeBase.objects.get())
