@@ -12,7 +12,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -23,15 +23,16 @@ from django.db import Error, connection
 from kombu.exceptions import OperationalError as BrokerError
 
 from matching import workers
-from matching.engine.work import Work, available_cores
+from matching.engine.work import Work, available_cores, slices
 from matching.models import Share
 from matching.spreading import parcels
 
-ALONE_SECONDS = 2.0  # A job that compares for less is not worth handing out, nor is a stage of a tenth of this.
+ALONE_SECONDS = 1.0  # A job that compares for less is not worth handing out, nor is a stage of a fifth of this.
 SHARE_SECONDS = 0.3  # Long beside the cost of dealing it, and short enough that all finish together.
 MOST_CHUNKS_PER_THREAD = 256  # In a share, because the next chunks may be far slower than the last.
 OPEN_PER_WORKER = 2
-LOOK_SECONDS = 0.05
+PARTS_OF_A_SHARE = 4
+LOOK_SECONDS = 0.1
 INVITE_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ class Spreader:
 
     def __call__(self, function: Callable[[Any], Any], chunks: Iterable[Any], work: Work) -> Iterator[Any]:
         start, folder = time.monotonic(), self.home / f"shares-{secrets.token_hex(4)}"
-        dealer = _Dealer(folder, function, work, start + max(self.alone_for, ALONE_SECONDS / 10))
+        dealer = _Dealer(folder, function, work, start + max(self.alone_for, ALONE_SECONDS / 5))
         try:
             yield from dealer.results(chunks)
         finally:
@@ -69,7 +70,7 @@ class _Dealer:
         self.next_look = self.next_invitation = begin
 
     def results(self, chunks: Iterable[Any]) -> Iterator[Any]:
-        for own in (self._kept(self._reported(chunks)), self._taken_back()):
+        for own in chain([self._kept(self._reported(chunks))], self._taken_back()):
             # No result is dropped, even of a share that came back meanwhile: a function may skip what it has met.
             for result in self.work.map(self._timed, own):
                 yield result
@@ -109,24 +110,28 @@ class _Dealer:
                     for _ in range(OPEN_PER_WORKER * self.others - self.open):
                         self._deal(chunks)
 
-    def _taken_back(self) -> Iterator[Any]:
-        """The chunks of the shares that are still out: first those that nobody has, then the longest gone."""
+    def _taken_back(self) -> Iterator[list[Any]]:
+        """The shares that are still out, a few chunks at a time, since a helper may return one at any moment."""
         while self.out:
             number = min(self.out)
             with _outages_ignored():
-                self._look()
-                if latest := self.shares.filter(state=Share.State.OPEN).order_by("number").last():
-                    if not self.shares.filter(pk=latest.pk, state=Share.State.OPEN).update(state=Share.State.TAKEN):
-                        continue
-                    number = latest.number
-            for chunk in self.out.get(number, ()):
-                yield chunk
-                if time.monotonic() >= self.next_look:
-                    with _outages_ignored():
-                        self._look()
+                number = self._take_open_share() or number
+            share = self.out[number]
+            for part in slices(len(share), max(self.threads, len(share) // PARTS_OF_A_SHARE)):
+                with _outages_ignored():
+                    self._look()
                 if number not in self.out:
                     break
+                yield share[part]
             self.out.pop(number, None)
+
+    def _take_open_share(self) -> int | None:
+        """The latest, since helpers start from the earliest."""
+        waiting = self.shares.filter(state=Share.State.OPEN, number__in=list(self.out))
+        for share in waiting.order_by("-number"):
+            if waiting.filter(pk=share.pk).update(state=Share.State.TAKEN):
+                return share.number
+        return None
 
     def _look(self) -> None:
         """Collect the shares that are done, and count those that are open."""

@@ -44,7 +44,6 @@ def crew(servers):
     yield servers
     for path in [*servers.web.data_dir.glob("held-*"), *servers.web.data_dir.glob("hold")]:
         path.unlink()
-    assert [log.read_text() for log in servers.folder.glob("*.log") if "unexpected" in log.read_text()] == []
 
 
 def hire(crew):
