@@ -13,6 +13,7 @@ x-matchwell: &matchwell
     MATCHWELL_TIME_ZONE: ${MATCHWELL_TIME_ZONE:-}
     MATCHWELL_WORKER_JOBS: ${MATCHWELL_WORKER_JOBS:-}
     MATCHWELL_LOG_LEVEL: ${MATCHWELL_LOG_LEVEL:-}
+    MATCHWELL_SECRET_KEY: ${MATCHWELL_SECRET_KEY:-}
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD=... in a file named .env}
   depends_on:
     postgres: {condition: service_healthy}

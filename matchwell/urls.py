@@ -5,6 +5,7 @@ from django.views.generic import RedirectView
 from matchwell import views
 from matchwell.rest import api
 
+handler404 = api.not_found
 urlpatterns = [
     path("", RedirectView.as_view(url="/projects/"), name="home"),
     path("sign-in/", views.SignInView.as_view(), name="sign-in"),

@@ -33,7 +33,9 @@ def start(project: Project, user: User, table: Upload | None = None, *, force: b
     if project.nightly_runs.filter(state__in=runs.ACTIVE).exists():
         raise InputError(f"A nightly run of “{project}” is still going. Wait for it, or stop it.")
     require_sight(project.table, project.other_table, project.knowledge_base)
-    for source in _sources(project, is_given=table is not None):
+    if table and extracts.of(project.table):  # Later nights would use that file again, and never the database.
+        raise InputError(f"“{project}” reads its table from a database, so it takes no file.")
+    for source in _sources(project):
         extracts.location(source)
     if (plan := plan_of(project)).tables:
         connections.url_for(plan.connection, "write")
@@ -95,9 +97,8 @@ def _mark(job: NightlyRun, **changes: object) -> None:
         raise jobs.StoppedError
 
 
-def _sources(project: Project, *, is_given: bool = False) -> list[Extract]:
-    tables = [None if is_given else project.table, project.other_table]
-    return [source for table in tables if (source := extracts.of(table))]
+def _sources(project: Project) -> list[Extract]:
+    return [source for table in (project.table, project.other_table) if (source := extracts.of(table))]
 
 
 def _if_exists(plan: Plan) -> IfExists:
@@ -106,7 +107,7 @@ def _if_exists(plan: Plan) -> IfExists:
 
 def _check_target(job: NightlyRun, plan: Plan) -> None:
     if plan.tables:
-        sources = [extracts.location(source) for source in _sources(job.project, is_given=bool(job.given_table))]
+        sources = [extracts.location(source) for source in _sources(job.project)]
         check_database(plan.tables.values(), connections.url_for(plan.connection, "write"), _if_exists(plan), sources)
 
 

@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
+from django.views.defaults import page_not_found
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, ValidationError
 from ninja.parser import Parser
@@ -87,6 +88,12 @@ def _refuse(status: int, words: str | None, request: HttpRequest, error: object)
     if status == 401:
         response["WWW-Authenticate"] = "Bearer"
     return response
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return _refuse(404, "The API has no such address. See /api/docs.", request, exception)
+    return page_not_found(request, exception)
 
 
 def _name_the_fields(request: HttpRequest, error: Any) -> HttpResponse:

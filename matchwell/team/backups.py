@@ -49,6 +49,7 @@ def back_up(target: Path) -> None:
         (frozen / MANIFEST).write_text(json.dumps({"matchwell": version("matchwell"), "migrations": _migrations()}))
         partial = target.with_name(f"{target.name}.partial")
         try:
+            partial.touch(0o600)
             with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 for path in sorted(frozen.rglob("*")):
                     archive.write(path, path.relative_to(frozen))

@@ -91,6 +91,11 @@ def test_a_forced_rate_becomes_the_usual_one(night):
     assert [night.run().is_done, night.run(force=True).is_done, night.run().is_done] == [False, True, True]
 
 
+def test_a_file_does_not_displace_the_database(night):
+    given = {"table": night.project.table_id}
+    assert "takes no file" in call(night.ana, "POST", f"{night.path}/nightly-runs", given, status=400)["detail"]
+
+
 def test_the_source_is_never_the_target(night):
     night.plan(tables={"survivors": "SHOPS"})
     assert "also an input" in night.run().failure

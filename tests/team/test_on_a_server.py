@@ -24,8 +24,16 @@ def connect(api, folder):
     assert "answers" in api.visitor.post("/manage/connections/new/", name="Sales", url=url).text
 
 
-def test_a_scheduler_runs_a_project_and_learns_how_it_went(server, tmp_path):
-    api, new, out = Api.of(server).fill(["match"]), tmp_path / "new.csv", tmp_path / "survivors.csv"
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    """One server for these tests. None of them depends on what another leaves, except that fuzzing must come last."""
+    with serving(folder := tmp_path_factory.mktemp("server")) as server:
+        connect(api := Api.of(server).fill(), folder)
+        yield server, api
+
+
+def test_a_scheduler_runs_a_project_and_learns_how_it_went(filled, tmp_path):
+    (server, api), new, out = filled, tmp_path / "new.csv", tmp_path / "survivors.csv"
 
     def run(*arguments, **variables):
         result = matchwell("run", *arguments, **{"URL": server.url, "TOKEN": api.token} | variables)
@@ -63,27 +71,29 @@ def test_a_team_without_a_worker_is_unwell_and_a_run_times_out(postgres_url, red
     assert b"Quokka rules" in zipfile.ZipFile(tmp_path / "team.zip").read("records.jsonl")
 
 
-def test_a_backup_of_a_running_server_is_restored_onto_postgresql(server, postgres_url, tmp_path):
+def test_a_backup_of_a_running_server_is_restored_onto_postgresql(filled, postgres_url, tmp_path):
     def results(api):
-        paths = ["/runs/1/downloads/matched", "/runs/1/downloads/decisions", "/indexes/1/lookup?value=Quokka+Bakry"]
-        return [api("GET", path) for path in paths]
+        downloads = [api("GET", f"/runs/{first}/downloads/{name}") for name in ("matched", "decisions")]
+        return downloads, api("GET", "/indexes/1/lookup?value=Quokka+Bakry")
 
-    api, backup, folder = Api.of(server).fill(["match", "lookup"]), tmp_path / "monday.zip", tmp_path / "data"
-    connect(api, tmp_path)
-    api("POST", "/runs/1/clusters/decisions", {"action": "merge", "row": 0, "others": [3]})
+    (server, api), backup, folder = filled, tmp_path / "monday.zip", tmp_path / "data"
+    api("PATCH", "/projects/1", {"kind": "match", "table": 1})
+    first = api("POST", "/projects/1/runs")["id"]
+    wait_for(lambda: api.over(first), "the run")
+    api("POST", f"/runs/{first}/clusters/decisions", {"action": "merge", "row": 0, "others": [3]})
     before, key = results(api), (server.data_dir / "secret-key").read_text()
     assert server.run("backup", backup).returncode == 0
     with zipfile.ZipFile(backup) as archive:
         assert not any(key.encode() in archive.read(name) for name in archive.namelist())
+    assert backup.stat().st_mode & 0o077 == 0
     assert "is in use" in server.run("restore", backup).stderr
-    api("DELETE", "/projects/1")
 
     restored = matchwell("restore", backup, DATA_DIR=folder, DATABASE_URL=postgres_url)
     assert restored.returncode == 0, restored.stderr
     with serving(tmp_path, MATCHWELL_DATABASE_URL=postgres_url, MATCHWELL_SECRET_KEY=key) as second:
         api = Api(second.url, api.token)
         assert results(api) == before
-        assert api("POST", "/connections/1/tables", {"table": "shops"})["id"] == 2
+        assert api("POST", "/connections/1/tables", {"table": "shops"})["row_count"] == 4
         run = api("POST", "/projects/1/runs")["id"]
         assert wait_for(lambda: api.over(run), "the rerun")["outcome"] == "1 cluster of 3 rows"
 
@@ -96,6 +106,7 @@ def test_a_file_that_is_no_backup_is_refused(tmp_path):
 def fuzz(api, folder, examples, phases="examples,fuzzing"):
     """Each endpoint is aimed at things that exist, or it would learn only to answer 404. Deleting comes last."""
     ids = dict.fromkeys(["kb_id", "table_id", "project_id", "index_id", "connection_id", "nightly_id", "run_id"], 1)
+    ids["run_id"] = api("GET", "/projects/1")["current_run"]
     kinds = {"matches": 2, "groups": 3, "values": 4}
     config = "[parameters]\n" + "".join(f'"path.{name}" = {value}\n' for name, value in ids.items())
     for path, run in kinds.items():
@@ -110,10 +121,7 @@ def fuzz(api, folder, examples, phases="examples,fuzzing"):
         print(result.stdout)
 
 
-def test_schemathesis_finds_no_server_error(server, tmp_path):
-    pytest.importorskip("schemathesis")
-    api = Api.of(server).fill()
-    connect(api, tmp_path)
-    api("POST", "/projects/1/nightly-runs", {})
+def test_schemathesis_finds_no_server_error(filled, tmp_path):
+    server, api = filled
     fuzz(api, tmp_path, examples=5)
     assert "Traceback" not in server.log.read_text()

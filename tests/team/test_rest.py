@@ -66,6 +66,10 @@ def test_neither_a_session_nor_an_expired_or_barred_users_token_will_do(ana):
     call(ben, "GET", "/projects", status=401)
 
 
+def test_a_mistyped_address_is_answered_in_json(ana):
+    assert "/api/docs" in call(ana, "GET", "/projects/", status=404)["detail"]
+
+
 def test_the_documentation_needs_no_other_site(db):
     assets = re.findall(r'(?:src|href)="([^"]+)"', Client().get("/api/docs").text)
     assert assets
