@@ -38,6 +38,7 @@ def mistyped_firms(count, seed=0):
     [
         (4000, [element("firm", 100)], 93),
         (6000, [element("person", 100)], 80),
+        (6000, [element("person", 60, comparer="rare-fragments", levels={0: 20}), element("city", 40)], 80),
         (6000, [element("person", 70), element("code", 30), element("city", match="prerequisite")], 70),
         (6000, [element("person", 60), element("phone", 40, tolerance="5")], 80),
         (31_000, [element(name, 25) for name in ("person", "city", "code", "phone")], 80),

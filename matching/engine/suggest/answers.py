@@ -6,7 +6,7 @@ from matching.engine.suggest.fitting import Model, fit
 from matching.engine.suggest.survey import Pairs, Survey
 from tabular.kernels import Flags, Floats, Ints, Longs
 
-FIRMNESS, FIRMNESS_OF_START = 0.3, 0.1
+FIRMNESS, FIRMNESS_OF_START = 0.5, 0.1
 CLEAR = 4  # Log odds, either way, beyond which the model's own verdict counts for something.
 CLEAR_PAIRS, CLEAR_WORTH = 300, 2  # On each side, and how many answers they are worth together.
 UNSURE_SHARE, FEWEST_UNSURE = 0.15, 40  # Questions are drawn from this many pairs, for each match or in all.

@@ -8,6 +8,7 @@ from tabular.kernels import Floats
 CUTS = np.arange(-30, 31) / 10
 BLUR, DOUBT = 0.7, 4  # In log odds: how finely pairs are counted, and how far out the model may be.
 FEW_PAIRS = 4
+CAUTION = 0.6  # The odds needed grow with this power of a row's matches.
 MOST_GAINED, MOST_LOST = 0.25, 0.08  # As shares of the matches.
 
 
@@ -26,4 +27,4 @@ def valley(odds: Floats) -> float:
 def caution(survey: Survey, odds: Floats) -> float:
     """The log odds that a link needs. In a large cluster a wrong link brings many wrong pairs, and a lost one none."""
     matches = np.bincount(survey.near.left[odds > 0], minlength=1)
-    return float(np.log(max(matches.sum() / max((matches > 0).sum(), 1), 1))) / 2
+    return float(np.log(max(matches.sum() / max((matches > 0).sum(), 1), 1))) * CAUTION
