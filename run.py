@@ -10,6 +10,7 @@ The first use installs what is needed into .venv, at the versions in constraints
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,12 +21,10 @@ VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 EXTRAS = ["team", "test", "dev"]  # Each includes those before it.
-OLDEST_PYTHON = (3, 11)
+WANTED = (ROOT / ".python-version").read_text().strip()  # The newest for which every library has a ready-made build.
 
 
 def main(arguments):
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit(f"Matchwell needs Python 3.11 or later; this is {sys.version.split()[0]}.")
     if not arguments:
         sys.exit(__doc__)
     if arguments[0] == "develop":
@@ -50,10 +49,20 @@ def install(extra):
         return
     print(f"Installing into {VENV}. This takes a minute or two, once.", file=sys.stderr, flush=True)
     if not (PYTHON.exists() and any(PROGRAMS.glob("pip*"))):
-        step([sys.executable, "-m", "venv", "--clear", VENV])
+        step([*interpreter(), "-m", "venv", "--clear", VENV])
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     step([*pip, "--constraint", "constraints.txt", "--editable", f".[{extra}]"])
     receipt.write_text(enough[0])
+
+
+def interpreter():
+    """The wanted Python if this machine has it, or else this one."""
+    for command in ([f"python{WANTED}"], ["py", f"-{WANTED}"]):
+        if shutil.which(command[0]) and not subprocess.run([*command, "-V"], cwd=ROOT, capture_output=True).returncode:
+            return command
+    if sys.version_info[:2] < tuple(map(int, WANTED.split("."))):
+        sys.exit(f"Matchwell needs Python {WANTED} or later; this is {sys.version.split()[0]}.")
+    return [sys.executable]
 
 
 def step(command):

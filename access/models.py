@@ -1,7 +1,7 @@
 """Users, and the bases of every model that holds their data. Its default manager finds only what the viewer may see."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -12,17 +12,15 @@ from django.db.models.functions import Lower
 from access import viewer
 from access.roles import Role
 
-SomeModel = TypeVar("SomeModel", bound=models.Model)
-
 
 class Users(BaseUserManager["User"]):
-    def create_user(self, username: str, role: Role = Role.OPERATOR) -> "User":
+    def create_user(self, username: str, role: Role = Role.OPERATOR) -> User:
         user = User(username=username, role=role)
         user.set_unusable_password()
         user.save()
         return user
 
-    def get_by_natural_key(self, username: str | None) -> "User":
+    def get_by_natural_key(self, username: str | None) -> User:
         return self.get(username__iexact=username)
 
 
@@ -77,7 +75,7 @@ class Seen(models.Func):
         return f"{column} IN ({sql})", parameters
 
 
-class Visible(models.Manager[SomeModel]):
+class Visible[SomeModel: models.Model](models.Manager[SomeModel]):
     def get_queryset(self) -> models.QuerySet[SomeModel]:
         return super().get_queryset().filter(_condition(self.model))
 
@@ -121,7 +119,7 @@ def require_sight(*things: models.Model | None) -> None:
             raise PermissionDenied(f"This needs a {kind} of which you are not a member. Ask a member to add you.")
 
 
-def without_hidden(things: Iterable[SomeModel]) -> list[SomeModel | str]:
+def without_hidden[SomeModel: models.Model](things: Iterable[SomeModel]) -> list[SomeModel | str]:
     """For messages that name what uses something. Those that the viewer may not see become a few words."""
     seen = {thing: is_seen(thing) for thing in things}
     hidden = [] if all(seen.values()) else ["work of which you are not a member"]

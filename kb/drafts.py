@@ -11,7 +11,7 @@ from access.models import require_sight, without_hidden
 from kb.changes import changes, differences
 from kb.document import Document, check
 from kb.models import Composite, Domain, KnowledgeBase, Rule, Version
-from kb.parts import AnyPart, Data, Part, draft_data, editable_data, part_data, store
+from kb.parts import Data, Part, draft_data, editable_data, part_data, store
 from tabular.errors import InputError
 
 _LISTS: dict[type[Part], str] = {Composite: "composites", Rule: "rules"}
@@ -122,7 +122,7 @@ def save_part(part: Part, data: Data, seen: Data | None = None) -> Part:
     return part
 
 
-def change_part(part: AnyPart, change: Callable[[AnyPart], Data]) -> None:
+def change_part[AnyPart: Part](part: AnyPart, change: Callable[[AnyPart], Data]) -> None:
     """Save the keys that `change` works out from the part as it stands, while no one else can edit it."""
     with _editing(part.knowledge_base):
         part.refresh_from_db()

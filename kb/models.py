@@ -33,7 +33,7 @@ class KnowledgeBase(Shared):
         return self.edited.isoformat()
 
     @property
-    def latest_version(self) -> "Version | None":
+    def latest_version(self) -> Version | None:
         return self.versions.first()
 
 
@@ -82,7 +82,7 @@ class Domain(Guarded):
         return reverse("kb:domain-edit", args=[self.knowledge_base_id, self.pk])
 
     @property
-    def source(self) -> "Domain":
+    def source(self) -> Domain:
         """The domain that holds this one's knowledge."""
         return self.linked_to or self
 

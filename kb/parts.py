@@ -1,7 +1,7 @@
 """A draft's domains, composites and rules: from rows to the document's plain data, and back."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import Max
 
@@ -9,7 +9,6 @@ from kb import document
 from kb.models import Composite, Domain, Element, KnowledgeBase, Member, Rule
 
 Part = Domain | Composite | Rule
-AnyPart = TypeVar("AnyPart", bound=Part)
 Data = dict[str, Any]
 
 

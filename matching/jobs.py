@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from celery import current_app
 from django.conf import settings
@@ -38,7 +38,6 @@ OUT_OF_MEMORY = "The worker ran out of memory."
 LONGEST_STAGE = 200  # A stage may hold a rule's name.
 INTERRUPTED = "It was interrupted twice: the server was stopped, or its worker ran out of memory or lost the database."
 
-SomeJob = TypeVar("SomeJob", bound=Job)
 State = Job.State
 logger = logging.getLogger(__name__)
 # When each thread last reported progress. Not each job: a nightly run does its project's run within itself.
@@ -49,7 +48,7 @@ class StoppedError(Exception):
     """The job is no longer this worker's: it was cancelled, deleted or handed to another."""
 
 
-def queue(job: SomeJob) -> SomeJob:
+def queue[SomeJob: Job](job: SomeJob) -> SomeJob:
     """Save a new job, and tell the workers once it is committed."""
     job.lease = timezone.now() + settings.LEASE
     job.save()
@@ -62,7 +61,7 @@ def cancel(job: Job) -> None:
     _row(job).filter(state__in=[State.QUEUED, State.RUNNING]).update(state=State.CANCELLED, finished=timezone.now())
 
 
-def perform(
+def perform[SomeJob: Job](
     job: SomeJob, work: Callable[[SomeJob, Work], Summary], then: Callable[[SomeJob], None] = lambda job: None
 ) -> None:
     """Do a job, unless another worker has. `then` is called in the transaction that marks it as done."""
@@ -77,7 +76,9 @@ def perform(
         _clear_up(job)
 
 
-def _attempt(job: SomeJob, work: Callable[[SomeJob, Work], Summary], then: Callable[[SomeJob], None]) -> None:
+def _attempt[SomeJob: Job](
+    job: SomeJob, work: Callable[[SomeJob, Work], Summary], then: Callable[[SomeJob], None]
+) -> None:
     try:
         with _heartbeat(job) as progress:
             job.folder.mkdir(parents=True, exist_ok=True)
@@ -98,7 +99,7 @@ def _attempt(job: SomeJob, work: Callable[[SomeJob, Work], Summary], then: Calla
     except (InterfaceError, OperationalError) as error:
         logger.warning("%s lost the database, and will be tried again once its lease runs out: %s", job, error)
         _reconnect()
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # A panic in Polars is no Exception.
         logger.exception("%s failed.", job)

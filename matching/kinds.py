@@ -28,7 +28,7 @@ Summary = dict[str, Any]
 class Download:
     label: str
     description: str
-    table: Callable[[], "pl.DataFrame"]  # Called for each download, so that it reflects the review.
+    table: Callable[[], pl.DataFrame]  # Called for each download, so that it reflects the review.
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,17 @@ class Kind:
     label: str
     description: str
     # The page that sets up a new (unsaved) or existing project. It ends with `matching.runs.start`.
-    set_up: Callable[[HttpRequest, "Project"], HttpResponse]
+    set_up: Callable[[HttpRequest, Project], HttpResponse]
     # The work, on a worker. It writes into `run.folder` and returns `run.summary`; an InputError is shown as it stands.
-    perform: Callable[["Run", "Work"], Summary]
-    results: Callable[[HttpRequest, "Run"], HttpResponse]
-    downloads: Callable[["Run"], Mapping[str, Download]]
+    perform: Callable[[Run, Work], Summary]
+    results: Callable[[HttpRequest, Run], HttpResponse]
+    downloads: Callable[[Run], Mapping[str, Download]]
     # A finished run's outcome in a few words, for lists.
-    outcome: Callable[["Run"], str]
+    outcome: Callable[[Run], str]
     # Called in the transaction that shows the results.
-    finish: Callable[["Run"], None] = lambda run: None
+    finish: Callable[[Run], None] = lambda run: None
     # Further work once the results are showing. It returns `run.audit.summary`.
-    audit: Callable[["Run", "Work"], Summary] | None = None
+    audit: Callable[[Run, Work], Summary] | None = None
 
 
 def kind_named(name: str) -> Kind:

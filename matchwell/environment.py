@@ -35,7 +35,7 @@ def time_zone(name: str) -> str:
     value = text(name)
     try:
         return ZoneInfo(value or tzlocal.get_localzone_name() or "UTC").key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         if value:
             raise InputError(f"{name} is '{value}'; it must name a time zone, such as Europe/London.") from None
         return "UTC"

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from zlib import crc32
 
 import dj_database_url
+from django.utils.csp import CSP
 
 from matchwell import data_folder, environment
 
@@ -70,7 +71,8 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "matchwell.middleware.protect_pages",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
+    "matchwell.middleware.keep_private",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -80,6 +82,15 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+# Only our own script files run, whatever a cell holds. Inline styles stay, as they give bars their lengths.
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "style-src": [CSP.SELF, CSP.UNSAFE_INLINE],
+    "img-src": [CSP.SELF, "data:"],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
+}
 ROOT_URLCONF = "matchwell.urls"
 WSGI_APPLICATION = "matchwell.wsgi.application"
 

@@ -17,7 +17,7 @@ def parse_url(url: str) -> sa.URL:
     try:
         parsed = sa.make_url("postgresql" + url.removeprefix("postgres") if url.startswith("postgres://") else url)
         parsed.get_dialect()
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         raise InputError(f"'{describe(url)}' is not a database URL, such as {_EXAMPLES}.") from None
     if "@" in (parsed.host or ""):  # The driver's error would show the rest of the password as the host's name.
         raise InputError("In a database URL, write an '@' in the password as %40.")
@@ -63,5 +63,5 @@ def _engine(url: sa.URL) -> sa.Engine:
         extra = _EXTRAS.get(error.name) if isinstance(error, ModuleNotFoundError) else None
         advice = f" Install it with: pip install 'matchwell[{extra}]'" if extra else ""
         raise InputError(f"The driver for this database cannot be loaded: {error}.{advice}") from None
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         raise InputError(f"'{describe(str(url))}' is not a database URL, such as {_EXAMPLES}.") from None

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -24,7 +24,6 @@ Bits = NDArray[np.uint64]
 # Passing every index as 64 bits, and no constant as a literal, spares numba compiling a copy for each kind of caller.
 wide = cast(Callable[[Any], int], np.int64)
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("matchwell"))
 # Where the cache cannot be written, numba's own places follow.
@@ -32,17 +31,17 @@ _LOCATORS = f"{__name__}._AnyInstall,InTreeCacheLocator,UserWideCacheLocator"
 _fingerprints: dict[str, str] = {}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a loop that Python calls. It is serial and frees the interpreter, so threads can share the work."""
     return _compile(function)
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a loop that allocates nothing. Reference counts would cost more than its own work, so it keeps none."""
     return _compile(function, _nrt=False)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """As `inner`, but copied into each caller: for a few lines that are called often or must be vectorised."""
     return _compile(function, _nrt=False, forceinline=True)
 
@@ -68,7 +67,7 @@ class _AnyInstall(UserProvidedCacheLocator):  # type: ignore[misc]
         return ""
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
     # numba notices edits to a kernel's own file only, so the folder's name covers the files that it calls as well.
     config = numba.config
     before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES

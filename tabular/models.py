@@ -15,7 +15,7 @@ from tabular.options import Notation, ReadOptions
 
 
 class ReadableUploads(Visible["Upload"]):
-    def get_queryset(self) -> models.QuerySet["Upload"]:
+    def get_queryset(self) -> models.QuerySet[Upload]:
         return super().get_queryset().filter(problem="")
 
 
@@ -34,7 +34,7 @@ class Upload(Shared):
     decimal_mark = models.CharField(max_length=1, blank=True)
 
     objects: ClassVar[ReadableUploads] = ReadableUploads()
-    with_unreadable: ClassVar[Visible["Upload"]] = Visible()  # type: ignore[assignment]  # The plugin reads Self.
+    with_unreadable: ClassVar[Visible[Upload]] = Visible()  # type: ignore[assignment]  # The plugin reads Self.
 
     class Meta:
         ordering = ["-created", "-pk"]

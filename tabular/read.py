@@ -7,7 +7,7 @@ import os
 import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import polars as pl
 
@@ -19,7 +19,7 @@ from tabular.options import ReadOptions
 from tabular.readers.files import open_file
 from tabular.readers.typed import read_frame, read_parquet
 
-Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | Any
+type Source = str | os.PathLike[str] | pl.DataFrame | Any
 
 OPTIONS_OF: dict[Kind, tuple[str, ...]] = {
     "text": ("separator", "encoding", "header_row", "widths", "quoting"),

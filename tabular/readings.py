@@ -1,16 +1,12 @@
 """Choosing between two readings of a column: day or month first, decimal point or comma."""
 
-from typing import TypeVar
-
 import polars as pl
-
-Reading = TypeVar("Reading", bound=str)
 
 # Up to one cell in this many may be a typing slip without changing how its column is read.
 SLIP_RATE = 10
 
 
-def choose_reading(readings: dict[Reading, pl.Series], stated: Reading | None) -> Reading | None:
+def choose_reading[Reading: str](readings: dict[Reading, pl.Series], stated: Reading | None) -> Reading | None:
     """The reading that the column's own cells show, or else the one the user stated.
 
     Each series holds the column under one reading, null where that reading is impossible. The cells come first,

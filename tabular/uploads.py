@@ -29,7 +29,7 @@ _READING_FIELDS = ["version", "row_count", "columns", "chosen", "found", "proble
 
 
 def store(
-    file: "File[Any] | IO[bytes]",
+    file: File[Any] | IO[bytes],
     name: str = "",
     options: ReadOptions = ReadOptions(),
     notation: Notation = Notation(),
@@ -54,7 +54,7 @@ def store(
     return upload
 
 
-def read_sent(file: "File[Any]") -> pl.DataFrame:
+def read_sent(file: File[Any]) -> pl.DataFrame:
     """The table in an uploaded file that is not to be kept."""
     limits.check_file_size(file.size)
     with tempfile.TemporaryDirectory() as folder:

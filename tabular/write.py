@@ -104,7 +104,7 @@ def _written_earlier(folder: Path) -> set[str]:
         if summary["written_by"] == "Matchwell":
             # Bare names only: an edited summary must not reach outside its folder.
             return {SUMMARY, *(name for name in summary["files"] if Path(name).name == name)}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         pass
     return set()
 

@@ -12,7 +12,7 @@ from kb.forms.composite import CompositeForm
 from kb.forms.domain import DomainForm
 from kb.forms.part import PartForm
 from kb.models import Composite, Domain, KnowledgeBase
-from kb.parts import AnyPart, Part
+from kb.parts import Part
 from kb.views.saving import posted, saved
 
 
@@ -33,7 +33,7 @@ def copy(request: HttpRequest, model: type[Part], kb_id: int, pk: int) -> HttpRe
     return redirect(drafts.copy_part(part))
 
 
-def find_part(model: type[AnyPart], kb_id: int, pk: int | None) -> AnyPart:
+def find_part[AnyPart: Part](model: type[AnyPart], kb_id: int, pk: int | None) -> AnyPart:
     """A part of this knowledge base; a new one if there is no `pk`."""
     if pk is None:
         return model(knowledge_base=get_object_or_404(KnowledgeBase, pk=kb_id))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kb.document import Element, Rule
+from matching.engine.compare.rules import NEUTRAL, Elements
+from matching.engine.compare.scoring import FAILS, element_scores, rule_scores, similarities
+from matching.engine.compare.similarity import new_scratch
 from matching.engine.fields import Fields
-from matching.engine.links import hundredths
-from matching.engine.rules import NEUTRAL, Elements
-from matching.engine.scoring import FAILS, element_scores, rule_scores, similarities
-from matching.engine.similarity import new_scratch
+from matching.engine.search.links import hundredths
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ import polars as pl
 from kb.cross_rules import corrected
 from kb.document import Document
 from kb.standardise import MISSING, Column, from_values, standardise
-from matching.engine.comparers import Values
-from matching.engine.fragments import BUCKETS, fragment_weights
+from matching.engine.compare.comparers import Values
+from matching.engine.compare.fragments import BUCKETS, fragment_weights
+from matching.engine.compare.marks import ABSENT, OPAQUE, marks_of
+from matching.engine.compare.rarity import Rarities, rarity_of_rows
+from matching.engine.compare.rules import FRAGMENTS, Elements, compile_rule
+from matching.engine.compare.texts import Texts, pack
 from matching.engine.mapping import mapped_cells, needed_domains
-from matching.engine.marks import ABSENT, OPAQUE, marks_of
-from matching.engine.rarity import Rarities, rarity_of_rows
-from matching.engine.rules import FRAGMENTS, Elements, compile_rule
-from matching.engine.texts import Texts, pack
 from matching.engine.work import Work, slices
 from tabular.distinct import distinct_rows
 from tabular.errors import InputError

@@ -8,15 +8,15 @@ import polars as pl
 
 from kb.document import Document
 from kb.standardise import MISSING, Column, from_values
-from matching.engine.blocks import MAX_ROWS
-from matching.engine.candidates import find_links
-from matching.engine.decisions import Decisions
+from matching.engine.clustering.decisions import Decisions
+from matching.engine.clustering.members import Rows, cluster
 from matching.engine.fields import Fields, standardise_table
 from matching.engine.keys import key_order
-from matching.engine.links import Linker, Links
 from matching.engine.mapping import resolve_mapping
-from matching.engine.members import Rows, cluster
 from matching.engine.options import MatchOptions, Side, sides_of
+from matching.engine.search.blocks import MAX_ROWS
+from matching.engine.search.candidates import find_links
+from matching.engine.search.links import Linker, Links
 from matching.engine.two_tables import linking_of
 from matching.engine.work import Work
 from tabular.errors import InputError

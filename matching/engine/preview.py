@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from kb.document import Document
-from matching.engine.audit import sample_rows
-from matching.engine.candidates import find_links
+from matching.engine.compare.rules import with_minimum
 from matching.engine.explain import RuleScore, explain
-from matching.engine.links import Linker
 from matching.engine.mapping import needed_domains
 from matching.engine.match import prepare
 from matching.engine.options import MatchOptions
-from matching.engine.rules import with_minimum
+from matching.engine.search.audit import sample_rows
+from matching.engine.search.candidates import find_links
+from matching.engine.search.links import Linker
 from tabular.options import Notation
 
 LOWEST_SHOWN = 50

@@ -10,16 +10,16 @@ import polars as pl
 
 from kb.document import check
 from kb.standardise import from_values
-from matching.engine.audit import Audit, audit
-from matching.engine.components import components
-from matching.engine.decisions import Decisions
+from matching.engine.clustering.components import components
+from matching.engine.clustering.decisions import Decisions
+from matching.engine.clustering.members import Rows, cluster
+from matching.engine.compare.rarity import Rarities
 from matching.engine.explain import RuleScore, explain
 from matching.engine.fields import Fields
 from matching.engine.keys import inverse
-from matching.engine.links import Links, best_rules
 from matching.engine.match import Matching, row_numbers
-from matching.engine.members import Rows, cluster
-from matching.engine.rarity import Rarities
+from matching.engine.search.audit import Audit, audit
+from matching.engine.search.links import Links, best_rules
 from matching.engine.two_tables import Linking
 from matching.engine.work import Work
 from tabular.kernels import Ints

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from kb.document import Document
-from matching.engine.beside import beside
 from matching.engine.mapping import resolve_mapping
 from matching.engine.options import MatchOptions, Pairing, sides_of
+from matching.engine.results.beside import beside
 from tabular.columns import find_column, require_column
 from tabular.errors import InputError
 from tabular.kernels import Flags, Ints

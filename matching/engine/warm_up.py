@@ -3,10 +3,10 @@
 import polars as pl
 
 from kb.document import check
-from matching.engine.candidates import ALL_PAIRS_UP_TO
 from matching.engine.explain import explain
 from matching.engine.fuzzy import warm_up as fuzzy
 from matching.engine.match import match_table
+from matching.engine.search.candidates import ALL_PAIRS_UP_TO
 from matching.engine.suggest.suggestion import suggest_rules
 
 

@@ -6,19 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import count, islice
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-Chunk = TypeVar("Chunk")
-Result = TypeVar("Result")
+from tabular.errors import InputError
 
 # Called with the stage and the share of the whole job that is done. To cancel the job, raise from it.
 Progress = Callable[[str, float], None]
 # Does what `Work.spread` says, with the help of other processes.
 Spreader = Callable[[Callable[[Any], Any], Iterable[Any], "Work"], Iterator[Any]]
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -32,6 +27,14 @@ class Work:
     start: float = 0.0
     end: float = 1.0
 
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise InputError(f"The number of threads must be at least 1, not {self.threads}.")
+
+    @property
+    def thread_count(self) -> int:
+        return self.threads or os.process_cpu_count() or 1
+
     def part(self, start: float, end: float, stage: str | None = None) -> Self:
         """The stretch between two shares of this one, which is announced as begun."""
         part = replace(self, stage=stage or self.stage, start=self._at(start), end=self._at(end))
@@ -41,18 +44,17 @@ class Work:
     def report(self, share: float) -> None:
         self.progress(self.stage, self._at(share))
 
-    def map(self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> Iterator[Result]:
+    def map[Chunk, Result](self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> Iterator[Result]:
         """Chunks are drawn as threads come free. Where their number is not known, their maker reports the progress."""
         total = len(chunks) if isinstance(chunks, Sized) else 0
         if total == 1:
             yield from map(function, chunks)
             return
-        threads = self.threads or available_cores()
-        pool = ThreadPoolExecutor(threads)
+        pool = ThreadPoolExecutor(self.thread_count)
         try:
             # Only a few chunks run ahead, which bounds both the results held and the wait after a cancel.
             submitted = (pool.submit(function, chunk) for chunk in chunks)
-            ahead = deque(islice(submitted, 4 * threads))
+            ahead = deque(islice(submitted, 4 * self.thread_count))
             for done in count(1):
                 if not ahead:
                     break
@@ -63,14 +65,14 @@ class Work:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def spread(self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> Iterator[Result]:
+    def spread[Chunk, Result](self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> Iterator[Result]:
         """As `map`, for results that add up to a set: they come in any order, and some may come twice.
 
         Other machines may take chunks, so the function, the chunks and the results must all pickle.
         """
         return self.spreader(function, chunks, self) if self.spreader else self.map(function, chunks)
 
-    def run(self, function: Callable[[Chunk], None], chunks: Iterable[Chunk]) -> None:
+    def run[Chunk](self, function: Callable[[Chunk], None], chunks: Iterable[Chunk]) -> None:
         deque(self.map(function, chunks), maxlen=0)
 
     def _at(self, share: float) -> float:

@@ -3,15 +3,11 @@
 import threading
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import TypeVar, TypeVarTuple
 
 from matching.models import Run
 
-Result = TypeVar("Result")
-More = TypeVarTuple("More")
 
-
-def remembered(size: int) -> Callable[[Callable[[Run, *More], Result]], Callable[[Run, *More], Result]]:
+def remembered[*More, Result](size: int) -> Callable[[Callable[[Run, *More], Result]], Callable[[Run, *More], Result]]:
     """An `lru_cache` for a function of a run, in which a second caller waits for the first one's answer."""
 
     def decorate(function: Callable[[Run, *More], Result]) -> Callable[[Run, *More], Result]:

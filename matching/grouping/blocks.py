@@ -58,7 +58,9 @@ def block_of(state: State, head: int, shown: slice) -> Block:
         for spelling, own in zip(members.tolist(), cells, strict=True)
     ]
     inputs = [(name, clean[at], at < len(spellings.comparison.fuzzy)) for at, name in enumerate(names)]
-    return Block(head, state.clean(head), inputs, bool(typed), spellings.counts[everyone].sum(), len(everyone), lines)
+    return Block(
+        head, state.clean(head), inputs, bool(typed), int(spellings.counts[everyone].sum()), len(everyone), lines
+    )
 
 
 def nearest_groups(state: State, head: int) -> list[int]:

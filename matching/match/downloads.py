@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from matching.engine.outputs import Outputs
+from matching.engine.results.outputs import Outputs
 from matching.kinds import Download
 from matching.match.inputs import Inputs
 from matching.match.survivors import merges, survivorship

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import polars as pl
 
-from matching.engine.identities import identify
 from matching.engine.mapping import resolve_mapping
 from matching.engine.options import Against, MatchOptions
+from matching.engine.results.identities import identify
 from matching.engine.two_tables import all_rows
 from matching.models import Run
 

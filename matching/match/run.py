@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from matching.engine.contradictions import ContradictionError
-from matching.engine.decision_lines import holding
+from matching.engine.clustering.contradictions import ContradictionError
 from matching.engine.match import match_table
+from matching.engine.results.decision_lines import holding
+from matching.engine.results.summary import summarise
 from matching.engine.stored import StoredRun, save
-from matching.engine.summary import summarise
 from matching.engine.work import Work
 from matching.kinds import Summary
 from matching.match.inputs import Inputs

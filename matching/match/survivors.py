@@ -7,7 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from matching.engine.options import MatchOptions
-from matching.engine.survivors import EVERY_COLUMN, GoldenRule, Survivorship, contenders, golden_origins, winners
+from matching.engine.results.survivors import (
+    EVERY_COLUMN,
+    GoldenRule,
+    Survivorship,
+    contenders,
+    golden_origins,
+    winners,
+)
 from matching.match.inputs import Inputs
 from matching.models import Run
 from matching.review.clusters import Review

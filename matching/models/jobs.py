@@ -39,7 +39,7 @@ class Job(Guarded):
         abstract = True
 
     @staticmethod
-    def kinds() -> "list[type[Job]]":
+    def kinds() -> list[type[Job]]:
         return [model for model in apps.get_models() if issubclass(model, Job)]
 
     @property

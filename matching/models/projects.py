@@ -43,11 +43,11 @@ class Project(Shared):
         return Path(site.DATA_DIR, "projects", str(self.pk))
 
     @property
-    def latest_run(self) -> "Run | None":
+    def latest_run(self) -> Run | None:
         return self.runs.first()
 
     @property
-    def current_run(self) -> "Run | None":
+    def current_run(self) -> Run | None:
         """The latest run that has results."""
         return self.runs.filter(state="done").first()
 

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from django.utils.safestring import SafeString
 
-from matching.engine.members import DECISION
+from matching.engine.clustering.members import DECISION
 from matching.models import Run
 from matching.review.clusters import Review, among, signature
 from matching.review.comparison import CHANGES

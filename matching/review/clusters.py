@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -26,8 +25,7 @@ KEPT_IN_MEMORY = 4
 MERGED_EVERY = 100
 FEW_ROWS = 32
 
-Kept = TypeVar("Kept")
-_latest: dict[Path, "Review"] = {}
+_latest: dict[Path, Review] = {}
 _amending = threading.Lock()
 
 
@@ -102,7 +100,7 @@ def among(column: str, rows: Iterable[int]) -> pl.Expr:
     return pl.col(column).is_in(listed.implode())
 
 
-def remember(kept: dict[Path, Kept], folder: Path, value: Kept) -> None:
+def remember[Kept](kept: dict[Path, Kept], folder: Path, value: Kept) -> None:
     kept.pop(folder, None)
     kept[folder] = value
     for oldest in list(kept)[:-KEPT_IN_MEMORY]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from matching.engine.identities import edited
+from matching.engine.results.identities import edited
 from matching.review.clusters import among
 
 CHANGES = {
@@ -31,7 +31,7 @@ class Comparison:
         changed.unique("row", maintain_order=True).write_parquet(folder / "changed.parquet")
 
     @classmethod
-    def load(cls, folder: Path) -> "Comparison":
+    def load(cls, folder: Path) -> Comparison:
         return cls(*(pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in ("carried", "changes")))
 
 

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from matching.engine.components import components
-from matching.engine.contradictions import ContradictionError
-from matching.engine.decision_lines import holding
+from matching.engine.clustering.components import components
+from matching.engine.clustering.contradictions import ContradictionError
+from matching.engine.results.decision_lines import holding
 from matching.models import Decision, Run
 from matching.review.clusters import among
 from matching.review.ledger import DECISION_ID

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import polars as pl
 from django.db import connection, transaction
 
-from matching.engine.contradictions import ContradictionError
-from matching.engine.decision_lines import holding
+from matching.engine.clustering.contradictions import ContradictionError
+from matching.engine.results.decision_lines import holding
 from matching.models import Decision, Run
 from matching.review import clusters
 from matching.review.clusters import Review, among

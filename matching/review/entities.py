@@ -6,7 +6,7 @@ import filelock
 import numpy as np
 import polars as pl
 
-from matching.engine.entities import Entities, assign_entities, entity_changes, homes
+from matching.engine.results.entities import Entities, assign_entities, entity_changes, homes
 from matching.models import Run
 from matching.review.clusters import Review, current
 from tabular.kernels import Ints

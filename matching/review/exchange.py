@@ -4,8 +4,8 @@ from datetime import UTC
 
 import polars as pl
 
-from matching.engine.decision_lines import ENDS, bind, decision_table, named_keys, read_decisions
-from matching.engine.identities import key_and_source
+from matching.engine.results.decision_lines import ENDS, bind, decision_table, named_keys, read_decisions
+from matching.engine.results.identities import key_and_source
 from matching.models import Decision, Run
 from matching.review.clusters import Review, among
 from matching.review.desk import Desk

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 from django.db.models import QuerySet
 
-from matching.engine.decision_lines import bind, named_keys
+from matching.engine.results.decision_lines import bind, named_keys
 from matching.models import Decision, Project, Run
 from matching.review.clusters import among, remember
 
@@ -30,7 +30,7 @@ BOUND = pl.Schema(
 )
 DECISION_ID = pl.col("line") // PLACES
 
-_latest: dict[Path, "Ledger"] = {}
+_latest: dict[Path, Ledger] = {}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import polars as pl
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from matching.engine.identities import OF_RIGHT_TABLE
+from matching.engine.results.identities import OF_RIGHT_TABLE
 from matching.engine.two_tables import LEFT, RIGHT
 from matching.models import Run
 from matching.review.differences import highlighted, shortened

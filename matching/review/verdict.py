@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from matching.engine.clustering.members import BLANK_BRIDGE
 from matching.engine.explain import RuleScore
-from matching.engine.members import BLANK_BRIDGE
 from matching.engine.two_tables import Linking
 from matching.models import Decision, Run
 from matching.review.clusters import Review, among

@@ -23,7 +23,7 @@ from django.db import Error, connection
 from kombu.exceptions import OperationalError as BrokerError
 
 from matching import workers
-from matching.engine.work import Work, available_cores, slices
+from matching.engine.work import Work, slices
 from matching.models import Share
 from matching.spreading import parcels
 
@@ -61,7 +61,7 @@ class _Dealer:
         self.folder, self.function, self.work = folder, function, work
         self.name = folder.relative_to(settings.DATA_DIR).as_posix()
         self.shares = Share.objects.filter(folder=self.name)
-        self.threads = work.threads or available_cores()
+        self.threads = work.thread_count
         self.out: dict[int, list[Any]] = {}  # The chunks of each share that has not come back.
         self.dealt = self.returned = self.others = self.open = 0
         self.arrived: deque[Any] = deque()

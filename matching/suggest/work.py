@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from matching.engine.decision_lines import holding
+from matching.engine.results.decision_lines import holding
 from matching.engine.suggest.evaluation import evaluate_rules
 from matching.engine.suggest.improvement import improve_rules
 from matching.engine.suggest.suggestion import Suggestion, suggest_rules

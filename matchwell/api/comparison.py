@@ -1,7 +1,7 @@
 """The settings that lookup and grouping share, as the commands and the Python functions take them."""
 
 from collections.abc import Mapping, Sequence
-from typing import NotRequired, TypedDict, TypeVar, Unpack
+from typing import NotRequired, TypedDict, Unpack
 
 from kb.document import Document, Domain
 from matching.engine.fuzzy.options import DELIMITERS, Comparison, Exact, Fuzzy, Numbers
@@ -11,7 +11,6 @@ from tabular.errors import InputError
 
 # Names, each COLUMN or COLUMN=REFERENCE_COLUMN; or a mapping from the one to the other.
 Columns = str | Sequence[str] | Mapping[str, str]
-Value = TypeVar("Value")
 
 
 class Settings(TypedDict):
@@ -67,7 +66,7 @@ def _pairs(given: Columns, columns: list[str]) -> list[tuple[str, str]]:
     return pairs
 
 
-def _by_column(given: Mapping[str, Value], names: list[str], what: str) -> dict[str, Value]:
+def _by_column[Value](given: Mapping[str, Value], names: list[str], what: str) -> dict[str, Value]:
     found = {}
     for name, value in given.items():
         if (column := find_column(names, name)) is None:

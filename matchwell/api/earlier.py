@@ -8,12 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from kb.document import Document
-from matching.engine.contradictions import ContradictionError
-from matching.engine.decision_lines import bind, holding, named_keys, read_decisions
-from matching.engine.decisions import Decisions
-from matching.engine.entities import Entities
-from matching.engine.identities import OF_RIGHT_TABLE, identify, internal_keys, key_and_source, row_keys
+from matching.engine.clustering.contradictions import ContradictionError
+from matching.engine.clustering.decisions import Decisions
 from matching.engine.options import MatchOptions
+from matching.engine.results.decision_lines import bind, holding, named_keys, read_decisions
+from matching.engine.results.entities import Entities
+from matching.engine.results.identities import OF_RIGHT_TABLE, identify, internal_keys, key_and_source, row_keys
 from tabular.columns import find_column, require_column
 from tabular.errors import InputError
 from tabular.locations import is_database_url

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from matching.engine.identities import row_keys
 from matching.engine.options import MatchOptions
+from matching.engine.results.identities import row_keys
 from matching.engine.suggest.improvement import improve_rules
 from matching.engine.suggest.suggestion import Suggestion
 from matching.engine.work import Progress, Work

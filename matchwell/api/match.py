@@ -8,14 +8,14 @@ from typing import Any
 import polars as pl
 
 from kb.document import ClusterMode
-from matching.engine.audit import audit as audit_run
-from matching.engine.entities import assign_entities
-from matching.engine.identities import row_keys
 from matching.engine.match import match_table
 from matching.engine.options import Against, MatchOptions, Pairing
-from matching.engine.outputs import Outputs, output_names
-from matching.engine.summary import summarise
-from matching.engine.survivors import GoldenRule, SurvivorRule, Survivorship, require_sources
+from matching.engine.results.entities import assign_entities
+from matching.engine.results.identities import row_keys
+from matching.engine.results.outputs import Outputs, output_names
+from matching.engine.results.summary import summarise
+from matching.engine.results.survivors import GoldenRule, SurvivorRule, Survivorship, require_sources
+from matching.engine.search.audit import audit as audit_run
 from matching.engine.work import Progress, Work
 from matchwell.api.earlier import STATE_FILE, keys_in_errors, load_decisions, load_entities, load_overrides, state_of
 from matchwell.api.knowledge import Knowledge, load_knowledge

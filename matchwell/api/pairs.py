@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from matching.engine.beside import beside
 from matching.engine.keys import read_keys
+from matching.engine.results.beside import beside
 
 ENDS = ("left", "right")
 

@@ -1,7 +1,7 @@
 """The options that `lookup`, `index` and `group` share."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,8 +9,6 @@ from tabular.errors import InputError
 
 if TYPE_CHECKING:
     from matchwell.api.comparison import Settings
-
-Value = TypeVar("Value")
 
 
 def _option(flag: str, metavar: str | None, help: str) -> Any:
@@ -35,7 +33,7 @@ CaseCounts = Annotated[bool, _option("--case-counts", None, "Upper and lower cas
 AccentsCount = Annotated[bool, _option("--accents-count", None, "Letters with and without accents differ.")]
 
 
-def settings(given: dict[str, Any]) -> "Settings":
+def settings(given: dict[str, Any]) -> Settings:
     """From a command's parameters, which are named as the settings are."""
     return {
         "on": given["on"],
@@ -62,7 +60,7 @@ def _lower(text: str) -> Any:
     return text.lower()
 
 
-def _by_column(pairs: Many, flag: str, metavar: str, parse: Callable[[str], Value]) -> dict[str, Value]:
+def _by_column[Value](pairs: Many, flag: str, metavar: str, parse: Callable[[str], Value]) -> dict[str, Value]:
     found = {}
     for pair in pairs or []:
         column, _, value = (part.strip() for part in pair.rpartition("="))

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from ninja import Body, Query, Router, Status
 from pydantic import Field
 
-from matching.engine.members import DECISION
+from matching.engine.clustering.members import DECISION
 from matching.models import Decision, Run
 from matching.review import actions, exchange
 from matching.review.clusters import Review, current, signature

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 import polars as pl
 from django.db.models import Model, QuerySet
@@ -11,9 +11,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tabular.errors import InputError
 from tabular.values import as_text
-
-Item = TypeVar("Item")
-SomeModel = TypeVar("SomeModel", bound=Model)
 
 Id = Annotated[int, Field(ge=1, le=2**53)]
 Row = Annotated[int, Field(ge=0, lt=2**31, description="A position in the table, counted from 0.")]
@@ -33,7 +30,7 @@ class Reply(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-class Page(Reply, Generic[Item]):
+class Page[Item](Reply):
     count: int
     items: list[Item]
 
@@ -42,7 +39,9 @@ class Window(BaseModel):
     offset: int = Field(0, ge=0, lt=2**31)
     limit: int = Field(100, ge=1, le=1000)
 
-    def of_query(self, found: QuerySet[SomeModel], shape: Callable[[SomeModel], Any] = lambda each: each) -> Any:
+    def of_query[SomeModel: Model](
+        self, found: QuerySet[SomeModel], shape: Callable[[SomeModel], Any] = lambda each: each
+    ) -> Any:
         return {"count": found.count(), "items": list(map(shape, found[self.offset : self.offset + self.limit]))}
 
     def of_frame(self, found: pl.DataFrame, shape: Callable[[pl.DataFrame], Any]) -> Any:

@@ -110,7 +110,7 @@ def _unpack(source: Path, folder: Path) -> None:
                     f"Matchwell {manifest['matchwell']} made this backup. Restore it with that version, then upgrade."
                 )
             archive.extractall(folder)
-    except (zipfile.BadZipFile, zlib.error, KeyError):
+    except zipfile.BadZipFile, zlib.error, KeyError:
         raise InputError(f"'{source}' is not a Matchwell backup, or is damaged.") from None
 
 

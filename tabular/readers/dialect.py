@@ -29,7 +29,7 @@ class Dialect:
     quoting: Quoting = "double"
     spaced: bool = False  # A space follows each separator, and belongs to it.
 
-    def records(self, lines: Iterable[str], strict: bool = True) -> "Reader":
+    def records(self, lines: Iterable[str], strict: bool = True) -> Reader:
         return csv.reader(
             lines,
             delimiter=self.separator or _NO_SEPARATOR,

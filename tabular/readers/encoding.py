@@ -63,7 +63,7 @@ def _decoded(file: IO[bytes], encoding: str) -> Iterator[str]:
 def _known(encoding: str) -> str:
     try:
         "a".encode(encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"'{encoding}' is not an encoding. Examples are utf-8, cp1252 and shift_jis.") from None
     return codecs.lookup(encoding).name
 

@@ -80,7 +80,7 @@ def _parse(
             quote_char='"' if quoted else None,
             truncate_ragged_lines=False,
         )
-    except (pl.exceptions.PolarsError, OSError):
+    except pl.exceptions.PolarsError, OSError:
         return None
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from kb.document import check
-from matching.engine.scoring import similarities
-from matching.engine.similarity import new_scratch
+from matching.engine.compare.scoring import similarities
+from matching.engine.compare.similarity import new_scratch
 from tests.engine.helpers import element, knowledge, rule
 
 VALUES = {

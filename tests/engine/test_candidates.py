@@ -9,11 +9,11 @@ import pytest
 
 import matchwell
 from kb.document import check
-from matching.engine import links
-from matching.engine.audit import audit
 from matching.engine.match import match_table
 from matching.engine.options import MatchOptions
 from matching.engine.preview import preview_rule
+from matching.engine.search import links
+from matching.engine.search.audit import audit
 from tests.engine import reference
 from tests.engine.helpers import element, knowledge, rule, table
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import matchwell
-from matching.engine.decisions import Decisions
+from matching.engine.clustering.decisions import Decisions
 from matching.engine.match import match_table
 from matching.engine.options import MatchOptions
 from matching.engine.stored import StoredRun, save

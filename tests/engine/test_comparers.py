@@ -8,10 +8,10 @@ import pytest
 from rapidfuzz.distance import OSA, JaroWinkler
 
 from kb.document import check
+from matching.engine.compare.scoring import element_scores, rule_scores
+from matching.engine.compare.similarity import new_scratch
 from matching.engine.match import prepare
 from matching.engine.options import MatchOptions
-from matching.engine.scoring import element_scores, rule_scores
-from matching.engine.similarity import new_scratch
 from tests.engine.helpers import element, knowledge, rule, score
 from tests.engine.reference import typo
 
@@ -61,6 +61,7 @@ def test_a_similarity_below_60_counts_as_0():
         ("2020-03-15", "2021-03-16", DATE, "1 year", 0),
         ("1980-03-04", "1991-03-04", DATE, None, 0),
         ("7", "8", DECIMAL, None, 0),
+        ("70000000000000001234", "70000000000000001987", DECIMAL, "1", 0),
     ],
 )
 def test_numbers_and_dates(left, right, domain, tolerance, expected):

@@ -7,7 +7,7 @@ import pytest
 import matchwell
 from kb.document import check
 from kb.yaml_file import from_yaml, to_yaml
-from matching.engine.decisions import Decisions
+from matching.engine.clustering.decisions import Decisions
 from matching.engine.explain import explain
 from matching.engine.match import match_table
 from matching.engine.stored import StoredRun, save

@@ -7,9 +7,9 @@ import pytest
 
 import matchwell
 from kb.document import check
-from matching.engine.decision_lines import bind, decision_table, read_decisions
-from matching.engine.identities import identify
 from matching.engine.options import MatchOptions
+from matching.engine.results.decision_lines import bind, decision_table, read_decisions
+from matching.engine.results.identities import identify
 from tests.engine.helpers import element, knowledge, rule, table
 
 BY_NAME = knowledge(rule(element("name", 100)))

@@ -53,8 +53,8 @@ def spread(meanwhile, folder):
     ("weights", "exhaustive"), [(WEIGHTS, False), ({"street": 50, "email": 50}, False), (WEIGHTS, True)]
 )
 def test_a_helped_run_finds_the_same_links(data_dir, helped, monkeypatch, weights, exhaustive):
-    monkeypatch.setattr("matching.engine.sweeps.ROWS_PER_CHUNK", 256)
-    monkeypatch.setattr("matching.engine.lookalikes.QUERIES_PER_CHUNK", 100)
+    monkeypatch.setattr("matching.engine.search.sweeps.ROWS_PER_CHUNK", 256)
+    monkeypatch.setattr("matching.engine.search.lookalikes.QUERIES_PER_CHUNK", 100)
     inventor = Inventor(2500)
     table, options = inventor.with_copies(inventor.people()), MatchOptions(exhaustive=exhaustive)
     document = check({"name": "People", "domains": [{"name": name} for name in weights], "rules": [rule(weights, 65)]})
@@ -62,7 +62,7 @@ def test_a_helped_run_finds_the_same_links(data_dir, helped, monkeypatch, weight
     together = match_table(table, document, options, work=work_with(helper.help_out, data_dir, threads=2))
     assert len(helped) > 5
     assert len(alone.links[0].left) > 300
-    assert all(map(np.array_equal, alone.links[0], together.links[0]))
+    assert all(map(np.array_equal, alone.links[0], together.links[0], strict=False))
     assert alone.members.equals(together.members)
 
 

@@ -9,9 +9,9 @@ import polars as pl
 
 from kb.cross_rules import breaches
 from kb.document import Document
-from matching.engine.beside import beside
 from matching.engine.cleansing.verdicts import CORRECTED, INVALID, STATUSES, judge
 from matching.engine.mapping import fed_domains, mapped_cells, suggest_mapping
+from matching.engine.results.beside import beside
 from matching.engine.work import Work
 from tabular.columns import list_names
 from tabular.distinct import distinct

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from matching.engine.components import grouped
+from matching.engine.clustering.components import grouped
 from matching.engine.fuzzy.compare import BLANK
 from matching.engine.fuzzy.search import NONE, SMALL, Aim, Found, entries_of, search
 from matching.engine.fuzzy.sides import some_rows
 from matching.engine.fuzzy.spellings import Spellings
-from matching.engine.grams import build_index
+from matching.engine.search.grams import build_index
 from matching.engine.work import Work
 from tabular.kernels import Flags, Floats, Ints, Longs, kernel
 

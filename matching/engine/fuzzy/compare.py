@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matching.engine.fuzzy.weights import DIGITS, FLAGS, KNOWN, NUMBER, PAIRED, TELLING, UNPAIRED, Words
-from matching.engine.similarity import (
+from matching.engine.compare.similarity import (
     FREE,
     JOINED,
     UNEQUAL,
@@ -16,7 +15,8 @@ from matching.engine.similarity import (
     new_scratch,
     pair_words,
 )
-from matching.engine.texts import MAX_LETTERS, Texts, span
+from matching.engine.compare.texts import MAX_LETTERS, Texts, span
+from matching.engine.fuzzy.weights import DIGITS, FLAGS, KNOWN, NUMBER, PAIRED, TELLING, UNPAIRED, Words
 from tabular.kernels import Bits, Floats, Ints, Longs, inlined, inner, wide
 
 FAILS = -1.0

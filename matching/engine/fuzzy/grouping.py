@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from matching.engine.beside import beside
 from matching.engine.fuzzy.canonical import canonical_spellings
 from matching.engine.fuzzy.decisions import BETWEEN_COLUMNS
 from matching.engine.fuzzy.index import similarity_columns
@@ -14,6 +13,7 @@ from matching.engine.fuzzy.options import require_share
 from matching.engine.fuzzy.regroup import Reviewed, apply_decisions
 from matching.engine.fuzzy.search import compare
 from matching.engine.fuzzy.spellings import Spellings
+from matching.engine.results.beside import beside
 from matching.engine.work import Work
 from tabular.kernels import Floats, Ints
 from tabular.values import as_text

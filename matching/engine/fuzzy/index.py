@@ -11,7 +11,7 @@ from matching.engine.fuzzy.confidence import against_decoys, confidences, estima
 from matching.engine.fuzzy.options import Comparison
 from matching.engine.fuzzy.search import NONE, Aim, Found, compare, search
 from matching.engine.fuzzy.sides import Reference, prepare_input, prepare_reference, sorted_order
-from matching.engine.grams import GramIndex
+from matching.engine.search.grams import GramIndex
 from matching.engine.work import Work
 from tabular.errors import InputError
 from tabular.kernels import Flags, Floats, Ints, Longs

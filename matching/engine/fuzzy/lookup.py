@@ -7,11 +7,11 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 import polars as pl
 
-from matching.engine.beside import beside
 from matching.engine.fuzzy.index import CONFIDENCE, SIMILARITY, Index, find_matches
 from matching.engine.fuzzy.options import Cut, require_share
 from matching.engine.fuzzy.results import histogram, near_cut
 from matching.engine.fuzzy.search import Aim
+from matching.engine.results.beside import beside
 from matching.engine.work import Work
 from tabular.columns import require_column
 from tabular.errors import InputError

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import isfinite
-from typing import Literal, Self, TypeVar, get_args
+from typing import Literal, Self, get_args
 
 from kb.document import Domain
 from tabular.columns import require_column
@@ -11,7 +11,6 @@ from tabular.errors import InputError
 
 Numbers = Literal["neither", "leading", "trailing", "both"]
 IndexMode = Literal["keep-current", "store", "reuse"]
-Column = TypeVar("Column", bound="Exact")
 
 DELIMITERS = ",.;:-\"'&/\\@!?()<>[]{}|#*^%"
 MOST_MATCHES = 1000
@@ -85,7 +84,7 @@ class Comparison:
         return self._renamed(lambda each: (require_column(columns, each.column, "input"), None))
 
     def _renamed(self, names: Callable[[Exact], tuple[str, str | None]]) -> Self:
-        def renamed(each: Column) -> Column:
+        def renamed[Column: Exact](each: Column) -> Column:
             column, reference_column = names(each)
             return replace(each, column=column, reference_column=reference_column)
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from matching.engine.components import components
+from matching.engine.clustering.components import components
 from matching.engine.fuzzy.decisions import contradiction, keys, plain, read_lines
 from matching.engine.fuzzy.spellings import Spellings
 from matching.engine.keys import as_in_table

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from matching.engine.compare.texts import Texts
 from matching.engine.fuzzy.compare import BLANK, EVIDENCE, FAILS, Bench, Scales, Side, new_bench, row_similarity
 from matching.engine.fuzzy.sketches import PARTS, overlap
-from matching.engine.grams import Entries, GramIndex, Probe, nearest, new_probe
-from matching.engine.texts import Texts
+from matching.engine.search.grams import Entries, GramIndex, Probe, nearest, new_probe
 from matching.engine.work import Work, slices
 from tabular.kernels import Floats, Ints, Longs, inlined, inner, kernel, prefetch, wide
 

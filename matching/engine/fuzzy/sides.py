@@ -10,13 +10,13 @@ import polars as pl
 from kb.document import Domain
 from kb.standardise import Column, from_values, standardise
 from kb.words import Spelling
+from matching.engine.compare.texts import join, pack
 from matching.engine.fuzzy.compare import BLANK, UNKNOWN, Scales, Side
 from matching.engine.fuzzy.options import Comparison, Exact
 from matching.engine.fuzzy.search import entries_of
 from matching.engine.fuzzy.sketches import sketch
 from matching.engine.fuzzy.weights import Vocabulary, learn_words, weigh_input
-from matching.engine.grams import GramIndex, build_index
-from matching.engine.texts import join, pack
+from matching.engine.search.grams import GramIndex, build_index
 from matching.engine.work import Work
 from tabular.distinct import distinct_rows
 from tabular.errors import InputError

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from matching.engine.marks import count_bits
-from matching.engine.texts import Texts
+from matching.engine.compare.marks import count_bits
+from matching.engine.compare.texts import Texts
 from tabular.kernels import Bits, Ints, inlined, kernel
 
 PARTS = 4

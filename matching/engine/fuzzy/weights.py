@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matching.engine.texts import Texts, is_alphabetic
+from matching.engine.compare.texts import Texts, is_alphabetic
 from tabular.distinct import number
 from tabular.kernels import Bits, Bytes, Floats, Ints, Longs, kernel
 

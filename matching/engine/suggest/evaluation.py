@@ -8,16 +8,16 @@ import numpy as np
 import polars as pl
 
 from kb.document import Document
-from matching.engine.candidates import find_links
-from matching.engine.decisions import Decisions
+from matching.engine.clustering.decisions import Decisions
+from matching.engine.clustering.members import cluster
+from matching.engine.compare.rules import NEUTRAL, with_minimum
 from matching.engine.fields import Fields
 from matching.engine.keys import inverse
-from matching.engine.links import Linker, Links, best_rules
 from matching.engine.mapping import resolve_mapping
 from matching.engine.match import Matching, match_table
-from matching.engine.members import cluster
 from matching.engine.options import MatchOptions
-from matching.engine.rules import NEUTRAL, with_minimum
+from matching.engine.search.candidates import find_links
+from matching.engine.search.links import Linker, Links, best_rules
 from matching.engine.two_tables import all_rows
 from matching.engine.work import Work
 from tabular.columns import require_column

@@ -31,7 +31,7 @@ class Model:
 
     def worth(self) -> Floats:
         """At each bend."""
-        return np.cumsum(self.terms * np.array([-1, *[1] * STEPS]), axis=1)
+        return np.cumsum(self.terms * np.array([-1, *[1] * STEPS]), axis=1, dtype=np.float64)
 
     def needing(self, log_odds: float) -> Self:
         """The model that matches what this one gives more than these odds."""
@@ -88,7 +88,7 @@ def _never_against_equal(model: Model, pairs: Pairs, matches: Floats) -> Model:
     terms = model.terms.copy()
     terms[:, 0] -= short
     present = (matches @ ~np.isnan(pairs.similarity) + 1) / (matches.sum() + 1)
-    return Model(model.bends, model.rarity, terms, model.start - present @ short)
+    return Model(model.bends, model.rarity, terms, model.start - float(present @ short))
 
 
 def chance(log_odds: Floats) -> Floats:

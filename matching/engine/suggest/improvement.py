@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from kb.document import Document
-from matching.engine.components import components
-from matching.engine.decisions import Decisions, sides
+from matching.engine.clustering.components import components
+from matching.engine.clustering.decisions import Decisions, sides
 from matching.engine.keys import inverse
-from matching.engine.links import best_rules
 from matching.engine.match import prepare
 from matching.engine.options import MatchOptions
+from matching.engine.search.links import best_rules
 from matching.engine.suggest.answers import Pupil, most_informative
 from matching.engine.suggest.learning import learn
 from matching.engine.suggest.suggestion import Suggestion, survey_columns, written_down

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from kb.standardise import Column
-from matching.engine.grams import Entries, GramIndex, Probe, build_index, nearest, new_probe
-from matching.engine.texts import pack
+from matching.engine.compare.texts import pack
+from matching.engine.search.grams import Entries, GramIndex, Probe, build_index, nearest, new_probe
 from matching.engine.work import Work, slices
 from tabular.kernels import Ints, kernel, wide
 

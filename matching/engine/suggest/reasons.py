@@ -79,5 +79,5 @@ def _element_reason(survey: Survey, place: int, element: Element, passing: Flags
 
 
 def _how_often(similarity: np.ndarray) -> str:
-    share = (similarity >= ALIKE).sum() / max((similarity >= 0).sum(), 1)
+    share = (similarity >= ALIKE).sum() / max(int((similarity >= 0).sum()), 1)
     return f"{share:.0%} of" if share >= 0.01 else f"1 in {float(f'{1 / share:.1g}'):,.0f}" if share else "almost no"

@@ -9,8 +9,8 @@ import polars as pl
 from kb.document import Document, Domain, check
 from kb.standardise import Column, standardise
 from kb.yaml_file import to_yaml
-from matching.engine.blocks import MAX_ROWS
 from matching.engine.keys import key_order
+from matching.engine.search.blocks import MAX_ROWS
 from matching.engine.suggest.columns import comparer_for, judge_columns
 from matching.engine.suggest.fitting import Model
 from matching.engine.suggest.learning import learn

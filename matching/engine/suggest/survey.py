@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from kb.document import Comparer, Composite, Document, Element, Rule
 from kb.standardise import Column
+from matching.engine.compare.scoring import similarities
+from matching.engine.compare.similarity import new_scratch
 from matching.engine.fields import Fields
-from matching.engine.scoring import similarities
-from matching.engine.similarity import new_scratch
 from matching.engine.suggest.neighbours import neighbours
 from matching.engine.work import Work, slices
 from tabular.kernels import Floats, Ints

@@ -19,7 +19,7 @@ def valley(odds: Floats) -> float:
     pairs = np.exp(-(((CUTS[:, None] - (edges[1:] + edges[:-1]) / 2) / BLUR) ** 2) / 2) @ counts
     # The cut never moves past many of the pairs. Guesses err towards caution, so it gives up fewer than it gains.
     above = len(odds) - np.searchsorted(np.sort(odds), CUTS, side="right")
-    moved = above / max((odds > 0).sum(), 1) - ((odds > 0).any())
+    moved = above / max(int((odds > 0).sum()), 1) - ((odds > 0).any())
     cost = np.log(pairs + FEW_PAIRS) + (CUTS / DOUBT) ** 2 / 2
     return float(CUTS[np.argmin(np.where((moved <= MOST_GAINED) & (moved >= -MOST_LOST), cost, np.inf))])
 
@@ -27,4 +27,4 @@ def valley(odds: Floats) -> float:
 def caution(survey: Survey, odds: Floats) -> float:
     """The log odds that a link needs. In a large cluster a wrong link brings many wrong pairs, and a lost one none."""
     matches = np.bincount(survey.near.left[odds > 0], minlength=1)
-    return float(np.log(max(matches.sum() / max((matches > 0).sum(), 1), 1))) * CAUTION
+    return float(np.log(max(int(matches.sum()) / max(int((matches > 0).sum()), 1), 1))) * CAUTION

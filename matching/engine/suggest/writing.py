@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from kb.document import Element, Rule
-from matching.engine.rules import NEUTRAL
+from matching.engine.compare.rules import NEUTRAL
 from matching.engine.suggest.fitting import Model
 
 LOWEST_MINIMUM = 50.5

@@ -9,7 +9,7 @@ from django.shortcuts import render
 
 from kb import drafts
 from matching import jobs
-from matching.engine.members import DECISION
+from matching.engine.clustering.members import DECISION
 from matching.models import Run
 from matching.review import reopened
 from matching.review.clusters import Review, current

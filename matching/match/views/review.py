@@ -9,7 +9,7 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
-from matching.engine.decision_lines import holding
+from matching.engine.results.decision_lines import holding
 from matching.match.views.acting import Outcome, act, respond
 from matching.models import Decision, Run
 from matching.review import queue, reopened

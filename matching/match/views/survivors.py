@@ -9,7 +9,7 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from matching.engine.survivors import EVERY_COLUMN, GoldenRule, Survivorship
+from matching.engine.results.survivors import EVERY_COLUMN, GoldenRule, Survivorship
 from matching.match.survivors import golden_record, merges, survivorship
 from matching.models import Run
 from matching.review.clusters import current

@@ -1,0 +1,1 @@
+"""How two rows score under a rule."""

@@ -1,0 +1,1 @@
+"""What a run gives its user, and what lasts to the next."""

@@ -1,0 +1,1 @@
+"""Which pairs of rows are worth scoring, and the links that the passing ones become."""

@@ -1,0 +1,146 @@
+"""The pairs that pass a rule. Rows that are equal in the rule's fields are linked once, through the first of them."""
+
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matching.engine.compare.comparers import Values
+from matching.engine.compare.rules import Elements
+from matching.engine.compare.scoring import FAILS, rule_scores
+from matching.engine.compare.screening import screen
+from matching.engine.compare.similarity import Scratch, new_scratch
+from matching.engine.fields import Fields
+from matching.engine.search.blocks import ROW_BITS
+from matching.engine.search.sweeps import Sweep, touching
+from matching.engine.work import Work, slices
+from tabular.distinct import distinct_rows
+from tabular.errors import InputError
+from tabular.kernels import Flags, Floats, Ints, Longs
+
+MAX_LINKS = 50_000_000
+_SCORE_BITS = 14
+
+
+class Links(NamedTuple):
+    """Sorted, each pair once, left <= right. A row linked to itself stands for equal rows that match each other."""
+
+    left: Ints
+    right: Ints
+    score: NDArray[np.int16]  # In hundredths.
+
+
+class Scorer:
+    """All that a chunk of candidates needs, on whichever thread or machine takes it."""
+
+    def __init__(self, values: Values, rule: Elements, focus: Flags | None):
+        self.values, self.rule, self.focus = values, rule, focus
+        self._seen = np.zeros(1 << min((4 * len(values.ids)).bit_length(), 24), np.int64)
+        self._local = threading.local()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Scorer, (self.values, self.rule, self.focus)
+
+    @property
+    def scratch(self) -> Scratch:
+        if not hasattr(self._local, "scratch"):
+            self._local.scratch = new_scratch()
+        scratch: Scratch = self._local.scratch
+        return scratch
+
+    def scores(self, left: Ints, right: Ints) -> Floats:
+        return rule_scores(self.values, self.rule, left, right, self.scratch)
+
+    def passing(self, sweep: Sweep) -> Longs:
+        """Packed, and perhaps without pairs that an earlier call gave."""
+        if self.focus is not None:
+            sweep = touching(sweep, self.focus)
+        left, right = screen(self.values, self.rule, *sweep, self._seen)
+        if self.focus is not None:
+            wanted = self.focus[left] | self.focus[right]
+            left, right = left[wanted], right[wanted]
+        return packed(left, right, self.scores(left, right))
+
+
+class Linker:
+    """Scores candidates under one rule and keeps those that pass. With a `focus`, only pairs that touch it count."""
+
+    def __init__(self, fields: Fields, rule: Elements, name: str, focus: Ints | None = None):
+        self.fields, self.rule, self.name = fields, rule, name
+        self.focus = None if focus is None else np.isin(np.arange(fields.rows), focus)
+        self.scorer = Scorer(fields.values, rule, self.focus)
+        self._packed = [np.empty(0, np.int64)]
+        self._count = 0
+
+    def matchable(self) -> Ints:
+        """The first row of each profile that matches itself. The others have too little to match anything."""
+        profile, firsts = self.fields.profiles(self.rule)
+        if self.rule["rarity"].any():
+            scores = self.scorer.scores(firsts, firsts)
+        else:
+            # A row's score against itself depends only on which of its values are missing.
+            pattern, examples = distinct_rows([self.fields.columns[field].codes < 0 for field in self.rule["field"]])
+            scores = self.scorer.scores(examples, examples)[pattern[firsts]]
+        repeated = np.bincount(profile, minlength=len(firsts)) > 1
+        self.keep([packed(firsts[repeated], firsts[repeated], scores[repeated])])
+        return firsts.compress(scores != FAILS)
+
+    def compare(self, sweeps: Iterable[Sweep], work: Work) -> None:
+        self.keep(work.spread(self.scorer.passing, sweeps))
+
+    def keep(self, chunks: Iterable[Longs]) -> None:
+        for chunk in chunks:
+            self._packed.append(chunk)
+            self._count += len(chunk)
+            if self._count > 1.2 * MAX_LINKS:
+                self._merged()
+
+    def links(self) -> Links:
+        merged = self._merged()
+        left, right = merged >> (ROW_BITS + _SCORE_BITS), merged >> _SCORE_BITS & (1 << ROW_BITS) - 1
+        return Links(left.astype(np.int32), right.astype(np.int32), (merged & (1 << _SCORE_BITS) - 1).astype(np.int16))
+
+    def _merged(self) -> Longs:
+        merged = np.concatenate(self._packed)
+        merged.sort()
+        self._packed = [merged[np.diff(merged, prepend=-1) != 0]]
+        self._count = len(self._packed[0])
+        if self._count > MAX_LINKS:
+            raise InputError(
+                f"Rule '{self.name}' matches more than {MAX_LINKS:,} pairs of different rows. "
+                "Raise its minimum score, or add a field that tells rows apart."
+            )
+        return self._packed[0]
+
+
+def packed(left: Ints, right: Ints, scores: Floats) -> Longs:
+    """The passing pairs among these, one number each."""
+    passes = scores != FAILS
+    left, right = left[passes].astype(np.int64), right[passes].astype(np.int64)
+    pairs = np.minimum(left, right) << ROW_BITS | np.maximum(left, right)
+    return hundredths(scores[passes]) | np.asarray(pairs << _SCORE_BITS, np.int64)
+
+
+def hundredths(scores: Floats) -> Longs:
+    """Rounded, except that only a perfect score shows as 100."""
+    return np.minimum(np.floor(scores * 100 + 0.5 + 1e-7), np.where(scores < 100 - 1e-9, 9_999, 10_000)).astype(
+        np.int64
+    )
+
+
+def best_rules(fields: Fields, left: Ints, right: Ints, work: Work = Work()) -> tuple[Longs, Ints]:
+    """Each pair's best score in hundredths, and the earliest rule that gives it; both negative where none passes."""
+
+    def best(part: slice) -> Longs:
+        scratch = new_scratch()
+        return hundredths(
+            np.stack([rule_scores(fields.values, rule, left[part], right[part], scratch) for rule in fields.rules])
+        )
+
+    scores = np.concatenate(
+        [np.empty((len(fields.rules), 0), np.int64), *work.map(best, slices(len(left), 1 << 15))], axis=1
+    )
+    highest = scores.max(axis=0)
+    return highest, np.where(highest < 0, -1, scores.argmax(axis=0)).astype(np.int32)

@@ -1,0 +1,97 @@
+"""Candidates whose values have all words but one in common, in any order.
+
+Names made of common words, such as "Amit Industries" and "Amrit Industries", share nothing rare to be found by.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from matching.engine.compare.rules import WORDS, Elements
+from matching.engine.compare.texts import Texts
+from matching.engine.fields import Fields
+from matching.engine.search.blocks import Blocks
+from matching.engine.search.sweeps import Sweep, largest_affordable, onwards
+from tabular.kernels import Ints, Longs, inner, kernel, wide
+
+MOST_WORDS = 16  # A longer value has enough rare runs of letters.
+SHORTEST_WORD = 4  # Initials and legal forms come and go, so they are passed over.
+PAIRS_PER_ROW = 120
+NEIGHBOURS = 128
+LETTER_BITS, SORTED_LETTERS = 5, 6
+
+
+def phrase_sweeps(fields: Fields, rule: Elements, blocks: Blocks) -> Iterator[Sweep]:
+    """For each text field that holds half of the rule's weight or more."""
+    for field in rule["field"][(rule["comparison"] == WORDS) & (rule["weight"] >= 50)]:
+        values = fields.values.ids[blocks.rows, field]
+        places, phrases, heads, tails = _phrases(fields.values.texts, values, blocks.block)
+        _, phrase, sizes = np.unique(phrases, return_inverse=True, return_counts=True)
+        small = largest_affordable(sizes, PAIRS_PER_ROW * len(values))
+        # In a larger phrase, rows meet if their odd words have the same first letter, or the same last two.
+        for odd_word, letters, smallest in ((heads, 1, 2), (tails, 2, small + 1)):
+            shared = np.flatnonzero(sizes[phrase] >= smallest)
+            keys = phrase[shared] << 32 | odd_word[shared]
+            order = np.argsort(keys, kind="stable")
+            yield from onwards(blocks.rows[places[shared[order]]], _reach(keys[order], small, letters))
+
+
+@kernel
+def _phrases(texts: Texts, values: Ints, groups: Ints) -> tuple[Ints, Longs, Ints, Ints]:
+    """Each value whole, and without each word in turn: its place, what is left, and the odd word's start and end."""
+    room = 0
+    for value in values:
+        room += min(texts.first_word[value + 1] - texts.first_word[value], MOST_WORDS) + 1 if value >= 0 else 0
+    places, phrases = np.empty(room, np.int32), np.empty(room, np.int64)
+    heads, tails = np.empty(room, np.int32), np.empty(room, np.int32)
+    count = 0
+    for place, value in enumerate(values):
+        if value < 0 or texts.first_word[value + 1] - texts.first_word[value] > MOST_WORDS:
+            continue
+        first, whole = count, _mix(wide(groups[place]))
+        for word in range(texts.first_word[value], texts.first_word[value + 1]):
+            start, end = texts.word_at[word], texts.word_at[word + 1]
+            if end - start >= SHORTEST_WORD:
+                phrases[count], heads[count], tails[count] = _describe(texts, start, end)
+                whole, count = whole + phrases[count], count + 1
+        if count == first:
+            continue
+        count = first if count == first + 1 else count  # Without its only word, nothing is left of a value.
+        phrases[count] = heads[count] = tails[count] = 0
+        count += 1
+        for entry in range(first, count):
+            places[entry], phrases[entry] = place, whole - phrases[entry]
+    return places[:count], phrases[:count], heads[:count], tails[:count]
+
+
+@inner
+def _describe(texts: Texts, start: int, end: int) -> tuple[int, int, int]:
+    """A hash of a word's letters in any order, its first few letters, and its last few backwards."""
+    mixed = head = tail = 0
+    for at in range(start, end):
+        mixed += _mix(_mix(wide(texts.letters[at])))
+    for at in range(SORTED_LETTERS):
+        head = head << LETTER_BITS | (texts.letters[start + at] % 31 + 1 if start + at < end else 0)
+        tail = tail << LETTER_BITS | (texts.letters[end - 1 - at] % 31 + 1 if start + at < end else 0)
+    return _mix(mixed), head, tail
+
+
+@inner
+def _mix(number: int) -> int:
+    return (number ^ number >> 29) * 0x2545F4914F6CDD1D
+
+
+@kernel
+def _reach(keys: Longs, small: int, letters: int) -> Ints:
+    """How far each row's comparisons go. The first few that have no odd word meet the whole of even a large phrase."""
+    ends, shift = np.empty(len(keys), np.int32), LETTER_BITS * (SORTED_LETTERS - letters)
+    start = end = alike = 0
+    for place, key in enumerate(keys):
+        start = place if place == end else start
+        while end < len(keys) and keys[end] >> 32 == key >> 32:
+            end += 1
+        while alike < len(keys) and keys[alike] >> shift == key >> shift:
+            alike += 1
+        is_whole = key & 0xFFFFFFFF == 0 and place < start + 8
+        ends[place] = end if is_whole or end - start <= small else min(alike, place + 1 + NEIGHBOURS)
+    return ends
