@@ -21,6 +21,7 @@ VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 EXTRAS = ["team", "test", "dev"]  # Each includes those before it.
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]  # A file's tests share servers.
 WANTED = (ROOT / ".python-version").read_text().strip()  # The newest for which every library has a ready-made build.
 
 
@@ -33,7 +34,9 @@ def main(arguments):
     elif arguments[0] == "test":
         install("test")
         os.chdir(ROOT)
-        hand_over("pytest", arguments[1:])
+        print("Compiling the engine, unless it is cached.", file=sys.stderr, flush=True)
+        subprocess.call([PYTHON, "-m", "matching.engine.warm_up"])  # Or each of the tests' processes would.
+        hand_over("pytest", [*IN_PARALLEL, *arguments[1:]])
     else:
         install("team")
         hand_over("matchwell", arguments)

@@ -59,6 +59,30 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), generate
 
 
+def address_of(test: Any, subject: object) -> int:
+    """Where the code of `test(subject, int, int, int) -> bool` is, for `call_at`.
+
+    numba compiles a callee again into every caller above it. A call by address spares a long chain of callers that.
+    """
+    signature = (numba.typeof(subject), *[numba.int64] * 3)
+    test.compile(signature)
+    compiled = test.overloads[signature]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def call_at(typing: Any, address: Any, subject: Any, a: Any, b: Any, c: Any) -> Any:
+    """In a kernel, `call_at(address, subject, a, b, c)` calls what `address_of` gave for a subject of this type."""
+    signature = (subject, *[numba.int64] * 3)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        kind = context.call_conv.get_function_type(numba.boolean, signature)
+        callee = builder.inttoptr(arguments[0], kind.as_pointer())
+        return context.call_conv.call_function(builder, callee, numba.boolean, signature, arguments[1:])[1]
+
+    return numba.boolean(numba.int64, *signature), generate
+
+
 class _AnyInstall(UserProvidedCacheLocator):  # type: ignore[misc]
     """Leaves the source's own path out of the cache's, so every install of the same code shares one compilation."""
 

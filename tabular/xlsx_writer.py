@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -37,6 +38,17 @@ def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
     # Rows are spooled beside the output, so that a failed write leaves nothing in the system's temporary folder.
     book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     sheet = book.add_worksheet(worksheet_class=_Sheet)
+    try:
+        _fill(book, sheet, frame)
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+    finally:
+        with suppress(OSError):
+            sheet.row_data_fh.close()  # A failed write leaves the spool open, and Windows could not remove it.
+
+
+def _fill(book: Any, sheet: _Sheet, frame: pl.DataFrame) -> None:
     formats = {
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
@@ -61,10 +73,6 @@ def write_xlsx(frame: pl.DataFrame, path: Path) -> None:
             for position, cell in enumerate(cells):
                 if cell is not None:
                     writers[type(cell)](row, position, cell)
-    try:
-        book.close()
-    except FileCreateError as error:
-        raise error.args[0] from None
 
 
 def _cells(column: pl.Series) -> list[Any]:

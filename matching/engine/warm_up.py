@@ -18,3 +18,7 @@ def warm_up() -> None:
     explain(match_table(names.to_frame("name"), document).fields, 0, 1)
     suggest_rules(pl.DataFrame({"name": ["Otter Press", "Elm Bakery"], "city": ["Leeds", "York"]}), "Any")
     fuzzy.warm_up()
+
+
+if __name__ == "__main__":
+    warm_up()

@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 import pytest
 from django.db import OperationalError
+from django.utils import timezone
 
 from benchmarks.invent import WEIGHTS, Inventor, rule
 from kb.document import check
@@ -59,6 +60,7 @@ def test_a_helped_run_finds_the_same_links(data_dir, helped, monkeypatch, weight
     table, options = inventor.with_copies(inventor.people()), MatchOptions(exhaustive=exhaustive)
     document = check({"name": "People", "domains": [{"name": name} for name in weights], "rules": [rule(weights, 65)]})
     alone = match_table(table, document, options)
+    Worker.objects.update(seen=timezone.now())  # Compiling may have outlasted its lease.
     together = match_table(table, document, options, work=work_with(helper.help_out, data_dir, threads=2))
     assert len(helped) > 5
     assert len(alone.links[0].left) > 300

@@ -84,7 +84,7 @@ def test_a_grouping_is_tuned_and_reviewed(page, tmp_path):
         page.get_by_role("link", name="All groups").click()
     page.locator(".cluster", has_text="Bishops").get_by_role("button", name="Merge").click()
     page.get_by_label("Search for another group").fill("norfolk")
-    page.get_by_role("button", name="Merge into King's Lynn").click()
+    page.get_by_role("button", name="Merge into this: King's Lynn").click()
     expect(page.locator(".outcome")).to_contain_text("Merged “Bishops Lynn”")
 
     assert {row["left"]: row["right"] for row in downloaded(page, "Corrections")} == {

@@ -7,8 +7,8 @@ import numpy as np
 from matching.engine.compare.comparers import Values, element_score
 from matching.engine.compare.rules import NEUTRAL, Elements
 from matching.engine.compare.scoring import FAILS, rule_score
-from matching.engine.compare.similarity import Scratch
-from tabular.kernels import Ints, Longs, inlined, inner, wide
+from matching.engine.compare.similarity import Scratch, new_scratch
+from tabular.kernels import Ints, Longs, address_of, call_at, inlined, inner, wide
 
 NONE = -1
 MOST_WITNESSES = 2000  # A newcomer is checked for bridges against this many members, so that huge clusters stay quick.
@@ -30,6 +30,7 @@ class Scorer(NamedTuple):
     rule_starts: Longs
     rows: Ints  # One of each unit.
     scratch: Scratch
+    fail_on: int  # The address of that function.
 
 
 class Clusters(NamedTuple):
@@ -44,6 +45,12 @@ class Clusters(NamedTuple):
     has_gaps: Longs
     agreed: Ints  # As `Limits.agreeing`.
     free: Ints  # For each profile, how many of its units have no cluster.
+
+
+def new_scorer(values: Values, rules: list[Elements], rows: Ints) -> Scorer:
+    elements, starts = np.concatenate(rules, dtype=rules[0].dtype), np.cumsum([0, *map(len, rules)])
+    scorer = Scorer(values, elements, starts, rows, new_scratch(), 0)
+    return scorer._replace(fail_on=address_of(fail_on, scorer))
 
 
 def gaps_of(values: Values, rules: list[Elements], rows: Ints) -> Longs:
@@ -90,7 +97,7 @@ def kept_apart(limits: Limits, a: int, b: int) -> bool:
 def cuts_off(limits: Limits, scorer: Scorer, unit: int, best: int, other: int, rule: int) -> bool:
     """Whether a link to another unit, under this rule, would keep a unit from its best match."""
     gaps = limits.gaps[unit, rule]
-    return kept_apart(limits, best, other) or (gaps != 0 and fail_on(scorer, best, other, gaps))
+    return kept_apart(limits, best, other) or (gaps != 0 and call_at(scorer.fail_on, scorer, best, other, gaps))
 
 
 @inner
@@ -103,7 +110,7 @@ def would_bridge(scorer: Scorer, clusters: Clusters, unit: int, sibling: int, cr
             on_the_way |= clusters.crossed[member]
         if member != sibling and clusters.sibling[member] != sibling:
             on_the_way |= clusters.crossed[sibling] | clusters.crossed[clusters.sibling[member]]
-        if member != sibling and fail_on(scorer, unit, member, on_the_way):
+        if member != sibling and call_at(scorer.fail_on, scorer, unit, member, on_the_way):
             return True
         member = clusters.next_member[member]
         if member == NONE:

@@ -7,14 +7,13 @@ import numpy as np
 import polars as pl
 
 from kb.document import ClusterMode
-from matching.engine.clustering.admission import NONE, Limits, Scorer, gaps_of
+from matching.engine.clustering.admission import NONE, Limits, gaps_of, new_scorer
 from matching.engine.clustering.clusters import grow_clusters, new_job
 from matching.engine.clustering.components import components, grouped, spread
 from matching.engine.clustering.contradictions import consistent
 from matching.engine.clustering.decisions import Decisions, sides
 from matching.engine.clustering.graph import Graph, Tables, build_graph, match_counts
 from matching.engine.clustering.rivals import rivals
-from matching.engine.compare.similarity import new_scratch
 from matching.engine.fields import Fields
 from matching.engine.search.links import Links, best_rules
 from matching.engine.two_tables import Linking
@@ -51,9 +50,7 @@ def cluster(
     lead = _most_complete(unit_rows, row_starts[:-1], rows.filled)
     approval = decided.approvals(fields.rows)
     limits = _limits(fields, graph, unit_of, decided, list(agreeing.values()), mode)
-    starts = np.cumsum([0, *map(len, fields.rules)])
-    elements = np.concatenate(fields.rules, dtype=fields.rules[0].dtype)
-    job = new_job(graph, limits, Scorer(fields.values, elements, starts, graph.first_row, new_scratch()), mode)
+    job = new_job(graph, limits, new_scorer(fields.values, fields.rules, graph.first_row), mode)
 
     connections = match_counts(graph)
     if tables and rows.linking and rows.linking.pairing != "many-to-many":
