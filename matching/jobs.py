@@ -34,6 +34,7 @@ MOST_ATTEMPTS = 2
 STALL_SECONDS = 2 * 3600
 # How Polars and Python's threads say it, where they raise no MemoryError.
 NO_MEMORY = re.compile(r"allocate memory|memory allocation|out of memory|can't start new thread|spawn thread", re.I)
+SPARE_BYTES = 256 * 2**20
 OUT_OF_MEMORY = "The worker ran out of memory."
 LONGEST_STAGE = 200  # A stage may hold a rule's name.
 INTERRUPTED = "It was interrupted twice: the server was stopped, or its worker ran out of memory or lost the database."
@@ -95,7 +96,7 @@ def _attempt[SomeJob: Job](
         _fail(job, OUT_OF_MEMORY)
     except OSError as error:
         unusable = f"A file could not be read or written: {error.strerror or error}."
-        _fail(job, OUT_OF_MEMORY if NO_MEMORY.search(str(error)) else unusable)
+        _fail(job, OUT_OF_MEMORY if _lacks_memory(error) else unusable)
     except (InterfaceError, OperationalError) as error:
         logger.warning("%s lost the database, and will be tried again once its lease runs out: %s", job, error)
         _reconnect()
@@ -104,7 +105,16 @@ def _attempt[SomeJob: Job](
     except BaseException as error:  # A panic in Polars is no Exception.
         logger.exception("%s failed.", job)
         unexpected = f"Matchwell met an unexpected error ({type(error).__name__}). The server's log has the details."
-        _fail(job, OUT_OF_MEMORY if NO_MEMORY.search(str(error)) else unexpected)
+        _fail(job, OUT_OF_MEMORY if _lacks_memory(error) else unexpected)
+
+
+def _lacks_memory(error: BaseException) -> bool:
+    """A library that is refused memory may fail with any words, so the process also asks for a little more."""
+    try:
+        bytes(SPARE_BYTES)  # Never touched, so it costs nothing.
+    except MemoryError:
+        return True
+    return NO_MEMORY.search(str(error)) is not None
 
 
 def revive(job: Job, *, abandoned: bool = False) -> None:
