@@ -6,7 +6,7 @@ import numpy as np
 
 from matching.engine.compare.edits import edit_distance, jaro_winkler
 from matching.engine.compare.fragments import fragment_similarity
-from matching.engine.compare.marks import OPAQUE, lengths_and_shared, may_abbreviate
+from matching.engine.compare.marks import TOO_LONG, lengths_and_shared, may_abbreviate
 from matching.engine.compare.rarity import Shares
 from matching.engine.compare.rules import (
     DATE_SLIP,
@@ -108,7 +108,7 @@ def best_possible(comparison: int, a: np.uint64, b: np.uint64) -> np.float32:
     else:
         best = hundred * ceiling(shared, short + long, may_abbreviate(a, b, shared == short))  # type: ignore[arg-type]
     best = best if best > np.float32(FLOOR - 0.01) else zero
-    return hundred if max(a, b) >= OPAQUE else best
+    return hundred if long == np.float32(TOO_LONG) else best
 
 
 @inner

@@ -61,10 +61,20 @@ def count_bits(context: Any, bits: Any) -> Any:
 @inlined
 def lengths_and_shared(a: np.uint64, b: np.uint64) -> tuple[np.float32, np.float32, np.float32]:
     """The shorter and longer length, and the most letters that the two values can have in common."""
-    a_size, b_size = a >> LENGTH_SHIFT, b >> LENGTH_SHIFT
-    shared = min(a_size - count_bits(a & ~b & LETTERS), b_size - count_bits(b & ~a & LETTERS))
-    short, long = np.int32(min(a_size, b_size)), np.int32(max(a_size, b_size))
-    return np.float32(short), np.float32(long), np.float32(np.int32(shared))
+    a_size, b_size = _small(a >> LENGTH_SHIFT), _small(b >> LENGTH_SHIFT)
+    a_shares, b_shares = a_size - _small(count_bits(a & ~b & LETTERS)), b_size - _small(count_bits(b & ~a & LETTERS))
+    return _least(a_size, b_size), a_size if a_size > b_size else b_size, _least(a_shares, b_shares)
+
+
+@inlined
+def _small(number: np.uint64) -> np.float32:
+    """Most processors have no vector instructions for ordering or converting 64-bit numbers."""
+    return np.float32(np.int32(number))
+
+
+@inlined
+def _least(a: np.float32, b: np.float32) -> np.float32:
+    return a if a < b else b  # `min` also looks for NaN.
 
 
 @inlined

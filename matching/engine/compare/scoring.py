@@ -40,7 +40,7 @@ def hopeful_margin(terms: Terms, comparison: int, ceilings: Any, is_scaled: bool
     if is_scaled:
         best = ceilings[min(np.uint32(np.int32(best)), np.uint32(100))]
         best = min(best, np.float32(NEUTRAL) + (best - np.float32(NEUTRAL)) * rarity)
-    return weight * ((missing if min(a, b) == ABSENT else best) - minimum)
+    return weight * ((missing if (a == ABSENT) | (b == ABSENT) else best) - minimum)
 
 
 @inlined
