@@ -20,6 +20,7 @@ from matching.engine.search.links import Linker, Links
 from matching.engine.two_tables import linking_of
 from matching.engine.work import Work
 from tabular.errors import InputError
+from tabular.gather import rows_at
 from tabular.kernels import Ints
 
 
@@ -75,7 +76,7 @@ def _standardised(side: Side, document: Document, work: Work) -> tuple[dict[str,
     mapping = resolve_mapping(document, table.columns, options.mapping)
     order = key_order(table, options.key)
     if (np.diff(order) < 0).any():
-        table = table[order]
+        table = rows_at(table, order)
     domains = standardise_table(table, document, mapping, options.notation, work)
     filled = _filled(table, {column: domains[name] for name, column in mapping.items() if name in domains})
     return domains, order + side.first_row, filled

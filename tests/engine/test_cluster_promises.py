@@ -149,7 +149,7 @@ def test_approving_clusters_changes_only_their_status(seed):
 
 
 @pytest.mark.parametrize(("seed", "size"), [(0, 60), (1, 60), (2, 60), (3, 6000)])
-def test_row_order_and_threads_change_nothing(seed, size):
+def test_row_order_and_threads_change_nothing(seed, size, monkeypatch):
     rng, rows, document = reference.random_case(seed, size)
     names = [name and reference.typo(rng, reference.typo(rng, name + " ltd")) for name in rows["name"]]
     rows = rows.with_columns(name=pl.Series(names), id=pl.Series(rng.sample(range(10 * size), size)))
@@ -161,4 +161,5 @@ def test_row_order_and_threads_change_nothing(seed, size):
 
     expected = by_key(rows, 1)
     assert not expected.is_empty()
+    monkeypatch.setattr("matching.engine.clustering.clusters.UNITS_PER_CHUNK", 4)
     assert by_key(rows.sample(fraction=1, shuffle=True, seed=seed), 5).equals(expected)

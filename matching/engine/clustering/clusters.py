@@ -6,9 +6,14 @@ import numpy as np
 
 from kb.document import ClusterMode
 from matching.engine.clustering.admission import NONE, Clusters, Limits, Scorer, cuts_off, is_allowed, would_bridge
-from matching.engine.clustering.graph import Graph
+from matching.engine.clustering.components import grouped
+from matching.engine.clustering.graph import Graph, families
 from matching.engine.clustering.offers import ANY_DEPTH, EITHER, FREE, SMALL_FAMILY, best_match, list_matches, unpack
+from matching.engine.compare.similarity import new_scratch
+from matching.engine.work import Work
 from tabular.kernels import Flags, Ints, Longs, inlined, inner, kernel, wide
+
+UNITS_PER_CHUNK = 1 << 15
 
 
 class Job(NamedTuple):
@@ -34,13 +39,25 @@ def new_job(graph: Graph, limits: Limits, scorer: Scorer, mode: ClusterMode) -> 
     return Job(graph, limits, scorer, clusters, reach, offers, np.full(units, NONE, np.int32))
 
 
-@kernel
-def grow_clusters(job: Job, order: Ints, settled: Flags) -> tuple[Ints, Ints, Ints]:
+def grow_clusters(job: Job, order: Ints, settled: Flags, work: Work) -> tuple[Ints, Ints, Ints]:
     """Each membership's unit, pivot and sibling. `settled` marks the units of approved clusters."""
-    if job.reach > 1:
-        _partition(job, order, settled)
-        members = np.flatnonzero(job.clusters.pivot != NONE).astype(np.int32)
-        return members, job.clusters.pivot[members], job.clusters.sibling[members]
+    if job.reach == 1:
+        return _overlap(job, order)
+
+    def partition(units: Ints) -> None:
+        own = job._replace(offers=np.empty_like(job.offers), scorer=job.scorer._replace(scratch=new_scratch()))
+        _partition(own, units, settled)
+
+    # Units that nothing connects cannot affect each other. Taken family by family, they also stay in the cache.
+    starts, places = grouped(families(job.graph, job.limits.next_bound)[order], len(order))
+    cuts = np.unique(starts[np.searchsorted(starts, range(UNITS_PER_CHUNK, len(order), UNITS_PER_CHUNK))])
+    work.run(partition, np.split(order[places], cuts))
+    members = np.flatnonzero(job.clusters.pivot != NONE).astype(np.int32)
+    return members, job.clusters.pivot[members], job.clusters.sibling[members]
+
+
+@kernel
+def _overlap(job: Job, order: Ints) -> tuple[Ints, Ints, Ints]:
     covered, found = np.zeros(len(order), np.bool_), [(NONE, NONE, NONE)]
     for place in range(len(order)):
         pivot = member = wide(order[place])
@@ -66,7 +83,8 @@ def _partition(job: Job, order: Ints, settled: Flags) -> None:
             _settle(job, unit)
     # The first round holds a unit back from any row that would cut it off from its best match. The second does not.
     for careful in (True, False):
-        for unit in range(len(order)):
+        for place in range(len(order)):
+            unit = wide(order[place])
             has_limits = job.limits.agreeing.shape[1] + len(job.limits.different) > 0
             for rule in range(job.graph.profile.shape[1]):
                 has_limits |= job.limits.gaps[unit, rule] != 0
@@ -115,7 +133,7 @@ def _settle(job: Job, pivot: int) -> None:
         depth = depth + 1 if reached else 0
 
 
-@inner
+@inlined
 def _grow(job: Job, pivot: int) -> bool:
     """Let a pivot take its free matches, and in a chain let them take theirs. Says whether any was taken."""
     member, grown = pivot, False
@@ -154,7 +172,7 @@ def _is_outskirts(job: Job, unit: int) -> bool:
     return anchor != NONE and count <= SMALL_FAMILY
 
 
-@inner
+@inlined
 def _admit(job: Job, unit: int, sibling: int, rule: int) -> bool:
     limits, crossed = job.limits, job.limits.gaps[unit, rule] | job.limits.gaps[sibling, rule]
     pivot = job.clusters.pivot[sibling]
@@ -169,7 +187,7 @@ def _admit(job: Job, unit: int, sibling: int, rule: int) -> bool:
     return True
 
 
-@inner
+@inlined
 def _place(job: Job, unit: int, sibling: int, crossed: int) -> None:
     """Add a unit, and those bound to it, to its sibling's cluster. A unit that is its own sibling starts a cluster."""
     clusters, bound = job.clusters, unit

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matching.engine.clustering.components import grouped
+from matching.engine.clustering.components import components, grouped
 from matching.engine.fields import Fields
 from matching.engine.search.links import Links
 from tabular.kernels import Flags, Ints, Longs, inlined, kernel
@@ -78,6 +78,14 @@ def _by_table(links: Links, rows: Longs, allowed: Flags) -> Links:
         kept = (rows[left] > (left == right)) & (rows[right] > 0) & (left <= right)
         parts.append((left[kept], right[kept], links.score[kept]))
     return Links(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def families(graph: Graph, next_bound: Ints) -> Ints:
+    """For each unit, the first that links or decisions connect it to."""
+    first = graph.units[graph.unit_starts[:-1]]  # Of each profile.
+    left = [np.repeat(first, np.diff(graph.unit_starts)), np.repeat(first, np.diff(graph.link_starts)), next_bound]
+    right = [graph.units, first[graph.linked], np.arange(len(next_bound), dtype=np.int32)]
+    return components(len(next_bound), np.concatenate(left), np.concatenate(right))
 
 
 @inlined

@@ -56,7 +56,7 @@ def cluster(
     if tables and rows.linking and rows.linking.pairing != "many-to-many":
         connections[tables.of_row[lead] == 1] = fields.rows  # A master's row leads its cluster.
     connections[unit_of[list(decided.pivots)]] = fields.rows + 1
-    units, pivots, siblings = grow_clusters(job, _best_first(connections, lead, rows.filled), approval[lead] >= 0)
+    units, pivots, siblings = grow_clusters(job, _best_first(connections, lead, rows.filled), approval[lead] >= 0, work)
     rival, by_blank = np.full(len(lead), NONE, np.int32), np.zeros(len(lead), np.bool_)
     if mode != "overlapping":
         rival, by_blank = rivals(graph, limits, job.clusters.pivot)
@@ -66,9 +66,10 @@ def cluster(
     places, line = spread(row_starts[units], graph.size[units])
     row, unit, pivot = unit_rows[places], units[line], lead[pivots[line]]
     sibling = np.where(siblings == pivots, lead[pivots], graph.first_row[siblings])[line]
-    score, rule = best_rules(fields, row, sibling, work)
+    score, rule = np.zeros(len(row), np.int64), np.full(len(row), DECISION, np.int32)
     same = decided.same_as(fields.rows)
-    rule[same[row] == same[sibling]] = DECISION
+    scored = np.flatnonzero(same[row] != same[sibling])
+    score[scored], rule[scored] = best_rules(fields, row[scored], sibling[scored], links, work)
     members = pl.DataFrame(
         {
             "row": rows.position[row],

@@ -2,7 +2,7 @@
 
 from matching.engine.clustering.admission import NONE, Clusters, Limits, kept_apart
 from matching.engine.clustering.graph import Graph, links_of, units_of
-from tabular.kernels import Longs, inlined, inner, wide
+from tabular.kernels import Longs, inlined, wide
 
 # Which matches are wanted. Any other number stands for those in a cluster, at most that many links from its pivot.
 FREE, EITHER = -1, -2
@@ -11,7 +11,7 @@ SMALL_FAMILY = 64
 _WORST = 1 << 62
 
 
-@inner
+@inlined
 def list_matches(graph: Graph, limits: Limits, clusters: Clusters, unit: int, wanted: int, offers: Longs) -> int:
     """Fill `offers`, and say how many there are. Of equal matches that are in clusters, only the first few count."""
     count = 0
@@ -28,7 +28,7 @@ def list_matches(graph: Graph, limits: Limits, clusters: Clusters, unit: int, wa
     return count
 
 
-@inner
+@inlined
 def best_match(graph: Graph, limits: Limits, clusters: Clusters, unit: int, wanted: int) -> int:
     best = _WORST
     for rule in range(graph.profile.shape[1]):
@@ -70,7 +70,7 @@ def _next_wanted(graph: Graph, limits: Limits, clusters: Clusters, unit: int, wa
     return place
 
 
-@inner
+@inlined
 def _sort(values: Longs, count: int) -> None:
     """Shell's sort, as NumPy's allocates."""
     gap = count

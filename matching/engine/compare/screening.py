@@ -95,7 +95,7 @@ def _plan(tile: Tile, rule: Elements, begins: Ints, ends: Ints) -> tuple[Longs, 
             sampled += 1
     hope, order = SKETCH_ERROR, np.empty(len(rule), np.int64)
     for position in range(len(rule)):
-        hope += _most(rule[position])
+        hope += float(_most(rule[position]))
         order[position] = np.argmax(totals)
         totals[order[position]] = -1
     hopes, in_bulk, left = np.full(sampled, hope), 0, sampled + 1
@@ -184,4 +184,3 @@ def _slot(pair: int, seen: Longs) -> int:
 @inlined
 def _whole_steps(size: int) -> int:
     return (max(size, 0) + LANES - 1) // LANES * LANES
-

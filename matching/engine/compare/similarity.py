@@ -51,7 +51,7 @@ def ceiling(shared: float, total: float, may_abbreviate: bool) -> float:
 
 @inner
 def similarity(texts: Texts, a: int, b: int, needed: float, scratch: Scratch) -> float:
-    """From 0 to UNEQUAL, for two values that differ. A similarity below `needed` may come back as 0."""
+    """From 0 to UNEQUAL, for two values that differ. One below `needed` or UNRELATED may come back as 0."""
     if comes_first(texts, b, a):
         a, b = b, a
     (a_at, a_end), (b_at, b_end) = span(texts, a), span(texts, b)
@@ -65,6 +65,8 @@ def similarity(texts: Texts, a: int, b: int, needed: float, scratch: Scratch) ->
         shared = shared_letters(texts.letters, a_at, a_end, b_at, b_end, scratch.bits)
         if ceiling(shared, a_end - a_at + b_end - b_at, True) < needed - 1e-4:
             return 0.0
+    if not several:
+        return min(_word_to_word(texts.letters, a_at, a_end, b_at, b_end, scratch.bits), most)
     pair_words(texts, a, b, scratch)
     earned, all_equal = 0.0, True
     for side, value in enumerate((a, b)):
@@ -77,7 +79,7 @@ def similarity(texts: Texts, a: int, b: int, needed: float, scratch: Scratch) ->
     # Read as one word, the values show what pairing misses: a misplaced space, and words too mangled to pair.
     lost = lost_letters(texts.letters, a_at, a_end, b_at, b_end, scratch.bits)
     whole = 0.0 if all_equal and lost else 1 - lost / total
-    return min(max(by_words, whole * (JOINED if several else 1)), most)
+    return min(max(by_words, whole * JOINED), most)
 
 
 @inner

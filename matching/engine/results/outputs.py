@@ -14,6 +14,7 @@ from matching.engine.results.identities import key_and_source
 from matching.engine.results.survivors import Survivorship, contenders, golden_origins, winners
 from matching.engine.two_tables import all_rows
 from tabular.columns import require_column
+from tabular.gather import rows_at
 from tabular.kernels import Flags, Ints
 from tabular.values import as_text
 
@@ -58,7 +59,7 @@ class Outputs:
 
     @cached_property
     def matched(self) -> pl.DataFrame:
-        return beside(self.table[self.members["row"]], self._results)
+        return beside(rows_at(self.table, self.members["row"]), self._results)
 
     @cached_property
     def unmatched(self) -> pl.DataFrame:
@@ -67,7 +68,7 @@ class Outputs:
     @cached_property
     def survivors(self) -> pl.DataFrame:
         rest = self.table[self._alone] if self.choice.approved_only else self.unmatched
-        return pl.concat([self.table[self._winners], rest])
+        return pl.concat([rows_at(self.table, self._winners), rest])
 
     @cached_property
     def entities(self) -> pl.DataFrame:

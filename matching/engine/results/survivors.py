@@ -75,7 +75,9 @@ def contenders(
 def winners(rows: pl.DataFrame, *merits: pl.Expr) -> Ints:
     """For each cluster, in order, the row that is highest in these, and then best in standing."""
     if not merits:
-        return rows.filter(pl.col("standing") == pl.col("standing").min().over("pivot"))["row"].to_numpy()
+        claims = rows["standing"].to_numpy().astype(np.int64) << 32 | rows["row"].to_numpy()
+        starts = np.flatnonzero(np.diff(rows["pivot"].to_numpy(), prepend=-1))
+        return np.minimum.reduceat(claims, starts).astype(np.int32)
     ordered = rows.sort("pivot", *merits, "standing", descending=[False, *[True] * len(merits), False], nulls_last=True)
     return ordered.filter(pl.col("pivot").is_first_distinct())["row"].to_numpy()
 

@@ -1,7 +1,8 @@
 """The pairs that pass a rule. Rows that are equal in the rule's fields are linked once, through the first of them."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from matching.engine.search.sweeps import Sweep, touching
 from matching.engine.work import Work, slices
 from tabular.distinct import distinct_rows
 from tabular.errors import InputError
-from tabular.kernels import Flags, Floats, Ints, Longs
+from tabular.kernels import Flags, Floats, Ints, Longs, kernel
 
 MAX_LINKS = 50_000_000
 _SCORE_BITS = 14
@@ -130,17 +131,37 @@ def hundredths(scores: Floats) -> Longs:
     )
 
 
-def best_rules(fields: Fields, left: Ints, right: Ints, work: Work = Work()) -> tuple[Longs, Ints]:
-    """Each pair's best score in hundredths, and the earliest rule that gives it; both negative where none passes."""
+def best_rules(
+    fields: Fields, left: Ints, right: Ints, links: Sequence[Links] = (), work: Work = Work()
+) -> tuple[Longs, Ints]:
+    """Each pair's best score in hundredths, and the earliest rule that gives it; both negative where none passes.
+
+    A pair that a rule's `links` hold is not scored again.
+    """
 
     def best(part: slice) -> Longs:
-        scratch = new_scratch()
-        return hundredths(
-            np.stack([rule_scores(fields.values, rule, left[part], right[part], scratch) for rule in fields.rules])
-        )
+        a, b, scratch = left[part], right[part], new_scratch()
+        scores = np.full((len(fields.rules), len(a)), -1, np.int64)
+        for own, rule, known in zip_longest(scores, fields.rules, links):
+            if known:
+                _look_up(known, *fields.profiles(rule), a, b, own)
+            unknown = own < 0
+            own[unknown] = hundredths(rule_scores(fields.values, rule, a[unknown], b[unknown], scratch))
+        return scores
 
-    scores = np.concatenate(
-        [np.empty((len(fields.rules), 0), np.int64), *work.map(best, slices(len(left), 1 << 15))], axis=1
-    )
+    empty = np.empty((len(fields.rules), 0), np.int64)
+    scores = np.concatenate([empty, *work.map(best, slices(len(left), 1 << 15))], axis=1)
     highest = scores.max(axis=0)
     return highest, np.where(highest < 0, -1, scores.argmax(axis=0)).astype(np.int32)
+
+
+@kernel
+def _look_up(links: Links, profile: Ints, firsts: Ints, left: Ints, right: Ints, scores: Longs) -> None:
+    for pair in range(len(left)):
+        a, b = firsts[profile[left[pair]]], firsts[profile[right[pair]]]
+        wanted, low, high = (min(a, b), max(a, b)), 0, len(links.left)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if (links.left[middle], links.right[middle]) < wanted else (low, middle)
+        if low < len(links.left) and (links.left[low], links.right[low]) == wanted:
+            scores[pair] = links.score[low]
