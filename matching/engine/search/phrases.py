@@ -15,8 +15,8 @@ from matching.engine.search.sweeps import Sweep, largest_affordable, onwards
 from tabular.kernels import Ints, Longs, inner, kernel, wide
 
 MOST_WORDS = 16  # A longer value has enough rare runs of letters.
-SHORTEST_WORD = 4  # Initials and legal forms come and go, so they are passed over.
-PAIRS_PER_ROW = 120
+SHORTEST_WORD = 4  # Initials and legal forms come and go, so they are no part of a phrase, only its odd word.
+PAIRS_PER_ROW = 240
 NEIGHBOURS = 128
 LETTER_BITS, SORTED_LETTERS = 5, 6
 
@@ -48,19 +48,18 @@ def _phrases(texts: Texts, values: Ints, groups: Ints) -> tuple[Ints, Longs, Int
     for place, value in enumerate(values):
         if value < 0 or texts.first_word[value + 1] - texts.first_word[value] > MOST_WORDS:
             continue
-        first, whole = count, _mix(wide(groups[place]))
+        first, whole, long_words = count, _mix(wide(groups[place])), 0
         for word in range(texts.first_word[value], texts.first_word[value + 1]):
             start, end = texts.word_at[word], texts.word_at[word + 1]
-            if end - start >= SHORTEST_WORD:
-                phrases[count], heads[count], tails[count] = _describe(texts, start, end)
-                whole, count = whole + phrases[count], count + 1
-        if count == first:
-            continue
-        count = first if count == first + 1 else count  # Without its only word, nothing is left of a value.
+            mixed, heads[count], tails[count] = _describe(texts, start, end)
+            phrases[count] = mixed if end - start >= SHORTEST_WORD else 0
+            whole, long_words, count = whole + phrases[count], long_words + (end - start >= SHORTEST_WORD), count + 1
         phrases[count] = heads[count] = tails[count] = 0
-        count += 1
-        for entry in range(first, count):
-            places[entry], phrases[entry] = place, whole - phrases[entry]
+        stop, count = count + 1 if long_words else first, first
+        for entry in range(first, stop):
+            if long_words > 1 or not phrases[entry]:  # Without its only word, nothing is left of a value.
+                places[count], phrases[count] = place, whole - phrases[entry]
+                heads[count], tails[count], count = heads[entry], tails[entry], count + 1
     return places[:count], phrases[:count], heads[:count], tails[:count]
 
 
