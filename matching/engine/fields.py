@@ -48,7 +48,8 @@ class Fields:
         elements = np.concatenate(self.rules)
         by_rarity = np.unique(elements["spelling"][elements["rarity"]])
         by_fragments = np.unique(elements["field"][elements["comparison"] == FRAGMENTS])
-        ids, marks, texts, numbers = _values(self.columns, self.first_value, work)
+        texts, _ = work.both(lambda: pack(pl.concat([column.texts for column in self.columns])), self.profiles)
+        ids, marks, numbers = _values(self.columns, texts, self.first_value, work)
         self.rarities = rarities or self._count(texts, by_rarity, by_fragments)
         slots, tables = (
             np.searchsorted(some, range(len(self.columns))).astype(np.int32) for some in (by_rarity, by_fragments)
@@ -120,8 +121,7 @@ def _sounds(column: Column) -> Column:
     return from_values(Column(column.codes, sounds).values())
 
 
-def _values(columns: list[Column], offsets: Ints, work: Work) -> tuple[Ints, Bits, Texts, Floats]:
-    texts = pack(pl.concat([column.texts for column in columns]))
+def _values(columns: list[Column], texts: Texts, offsets: Ints, work: Work) -> tuple[Ints, Bits, Floats]:
     numbers = np.full(offsets[-1], np.nan)
     value_marks = np.full(offsets[-1] + 1, ABSENT)  # The last is for the id of a missing value, -1.
 
@@ -142,4 +142,4 @@ def _values(columns: list[Column], offsets: Ints, work: Work) -> tuple[Ints, Bit
 
     work.run(mark, range(len(columns)))
     work.run(fill, slices(len(ids), 1 << 15))
-    return ids, marks, texts, numbers
+    return ids, marks, numbers

@@ -75,6 +75,14 @@ class Work:
     def run[Chunk](self, function: Callable[[Chunk], None], chunks: Iterable[Chunk]) -> None:
         deque(self.map(function, chunks), maxlen=0)
 
+    def both[First, Second](self, first: Callable[[], First], second: Callable[[], Second]) -> tuple[First, Second]:
+        """Two steps that each use one core, side by side. The first's error comes first."""
+        if self.thread_count == 1:
+            return first(), second()
+        with ThreadPoolExecutor(1) as pool:
+            other = pool.submit(second)
+            return first(), other.result()
+
     def _at(self, share: float) -> float:
         return self.start + share * (self.end - self.start)
 

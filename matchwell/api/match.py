@@ -20,6 +20,7 @@ from matching.engine.work import Progress, Work
 from matchwell.api.earlier import STATE_FILE, keys_in_errors, load_decisions, load_entities, load_overrides, state_of
 from matchwell.api.knowledge import Knowledge, load_knowledge
 from tabular.columns import find_column
+from tabular.distinct import distinct
 from tabular.errors import InputError
 from tabular.options import Format, Notation, ReadOptions, WriteOptions
 from tabular.output import check_results, write_results
@@ -88,10 +89,9 @@ def match(
         raise InputError("The options for a second table need that table: give it with --against.")
     document, work = load_knowledge(kb), Work(progress, threads)
     work.part(0, 0.05, "Reading")
-    table, options = (
-        read_table(source, reading),
-        MatchOptions(key, mapping or {}, min_score or 0, clusters or document.clusters, exhaustive, notation),
-    )
+    # The first kernel to run takes a while to start numba, and reading needs none.
+    table, _ = work.both(lambda: read_table(source, reading), lambda: distinct(pl.Series([""])))
+    options = MatchOptions(key, mapping or {}, min_score or 0, clusters or document.clusters, exhaustive, notation)
     if against is not None:
         other = read_second_table(against, against_reading, "against")
         against_mapping = against_mapping or _where_it_fits(mapping or {}, other)

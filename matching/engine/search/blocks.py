@@ -20,7 +20,7 @@ from tabular.kernels import Bits, Flags, Ints, kernel
 
 ROW_BITS = 24
 MAX_ROWS = 1 << ROW_BITS  # A row, its value's rank and its block are sorted as one 64-bit number.
-LARGEST_RUN = 256  # Comparing this many rows with each other costs about as much as sorting them again.
+LARGEST_RUN = 128  # Comparing this many rows with each other costs about as much as sorting them again.
 NEIGHBOURS = 8
 NEIGHBOURS_IN_TOLERANCE = 64
 MOST_FIELDS = 10
@@ -149,21 +149,24 @@ def _runs(sorted_keys: Bits, neighbours: int) -> tuple[Ints, Ints, Ints, Ints]:
     keys, size = sorted_keys.view(np.int64), len(sorted_keys)
     rows, ends = np.empty(size, np.int32), np.empty(size, np.int32)
     common_rows, common_block = np.empty(size, np.int32), np.empty(size, np.int32)
-    common = blocks = run_end = block_end = 0
+    kept = common = blocks = run_end = block_end = 0
     too_long = False
     for place in range(size):
-        rows[place] = keys[place] & (MAX_ROWS - 1)
         while block_end < size and keys[block_end] >> 2 * ROW_BITS == keys[place] >> 2 * ROW_BITS:
             block_end += 1
         if place == run_end:
             while run_end < size and keys[run_end] >> ROW_BITS == keys[place] >> ROW_BITS:
                 run_end += 1
+            if run_end == place + 1 and not neighbours:
+                continue  # It would meet nobody.
             too_long = run_end - place > LARGEST_RUN
             blocks += too_long
+        rows[kept] = keys[place] & (MAX_ROWS - 1)
         if too_long:
-            common_rows[common], common_block[common] = rows[place], blocks - 1
+            common_rows[common], common_block[common] = rows[kept], blocks - 1
             common += 1
-            ends[place] = min(place + 1 + NEIGHBOURS, block_end)
+            end = min(place + 1 + NEIGHBOURS, block_end if neighbours else run_end)
         else:
-            ends[place] = max(run_end, min(place + 1 + neighbours, block_end))
-    return rows, ends, common_rows[:common].copy(), common_block[:common].copy()
+            end = max(run_end, min(place + 1 + neighbours, block_end))
+        ends[kept], kept = end - place + kept, kept + 1
+    return rows[:kept], ends[:kept], common_rows[:common].copy(), common_block[:common].copy()
