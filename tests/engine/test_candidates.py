@@ -41,6 +41,8 @@ def mistyped_firms(count, seed=0):
         (6000, [element("person", 60, comparer="rare-fragments", levels={0: 20}), element("city", 40)], 80),
         (6000, [element("person", 70), element("code", 30), element("city", match="prerequisite")], 70),
         (6000, [element("person", 60), element("phone", 40, tolerance="5")], 80),
+        (6000, [element("person", 50), element("code", 50, "exact")], 80),
+        (6000, [element("city", 50, "exact"), element("phone", 50)], 90),
         (31_000, [element(name, 25) for name in ("person", "city", "code", "phone")], 80),
     ],
 )

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matching.engine.compare.rules import AMOUNT, MONTHS, PREREQUISITE, SOUND, Elements
+from matching.engine.compare.comparers import SLIP
+from matching.engine.compare.rules import AMOUNT, DATE_SLIP, MONTHS, PREREQUISITE, SOUND, Elements
 from matching.engine.compare.texts import Texts, span
 from matching.engine.fields import Fields
 from matching.engine.search.sweeps import Sweep, onwards
@@ -24,6 +25,7 @@ LARGEST_RUN = 128  # Comparing this many rows with each other costs about as muc
 NEIGHBOURS = 8
 NEIGHBOURS_IN_TOLERANCE = 64
 MOST_FIELDS = 10
+FEW_UNPARSED = 0.001
 MOST_TELLING = 2
 MOST_PASSES = 40  # Over as many rows as the table has.
 
@@ -41,10 +43,21 @@ class Order(NamedTuple):
     neighbours: int
 
 
+def must_be_equal(fields: Fields, rule: Elements) -> Flags:
+    """The prerequisites, and each element that would cost more than the rule can afford with any difference at all."""
+    comparison = rule["comparison"]
+    # Cells that do not parse are compared as text, and can then score more than a slip.
+    parses = np.array([fields.columns[field].unparsed() <= FEW_UNPARSED * fields.rows for field in rule["field"]])
+    unequal = np.select([comparison <= SOUND, (comparison <= DATE_SLIP) & parses], [0, SLIP], 100)
+    at_best = np.maximum(rule["ceilings"][np.arange(len(rule)), unequal], rule["one_missing"])
+    is_dear = rule["weight"] * (100 - at_best) > 100 * (100 - rule["minimum"]) + 1e-3
+    return np.asarray((comparison == PREREQUISITE) | is_dear)
+
+
 def partition(fields: Fields, rule: Elements, rows: Ints) -> tuple[Iterator[Sweep], Blocks]:
-    """Split rows by the rule's prerequisites: the pairs of the small parts, and the large parts."""
+    """Split rows by the fields that must be equal: the pairs of the small parts, and the large parts."""
     everything = Blocks(rows, np.zeros(len(rows), np.int32))
-    required = [fields.columns[field].codes for field in rule["field"][rule["comparison"] == PREREQUISITE]]
+    required = [fields.columns[field].codes for field in rule["field"][must_be_equal(fields, rule)]]
     return _sort(everything, Order(-1, distinct_rows(required)[0], 0)) if required else (iter(()), everything)
 
 
@@ -64,7 +77,7 @@ def sweeps(
     most telling fields are searched for near values, and the others only for the common values that rows share.
     Without `divide`, a block's rows meet only their next few.
     """
-    weighted = rule[rule["comparison"] != PREREQUISITE]
+    weighted = rule[~must_be_equal(fields, rule)]
     variety = np.array([len(fields.columns[field].texts) for field in weighted["field"]])
     best = weighted[np.argsort(-weighted["weight"] * np.log1p(variety), kind="stable")[:MOST_FIELDS]]
     orders = list(work.part(0, 0).map(lambda element: _order(fields, element, backwards), list(best)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from matching.engine.compare.rules import FRAGMENTS, PREREQUISITE
+from matching.engine.compare.rules import FRAGMENTS
 from matching.engine.search import blocks
 from matching.engine.search.crowds import crowd_sweeps
 from matching.engine.search.links import Linker, Links
@@ -29,7 +29,7 @@ def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) ->
         return linker.links()
 
     fields, rule = linker.fields, linker.rule
-    weighted = rule["field"][rule["comparison"] != PREREQUISITE]
+    weighted = rule["field"][~blocks.must_be_equal(fields, rule)]
     varied = np.array([field for field in weighted if len(fields.columns[field].texts) >= VARIED], np.int32)
     thorough = len(rows) <= ALWAYS_THOROUGH_UP_TO or len(varied) < ENOUGH_VARIED_FIELDS
     first = 0.2 if thorough else 0.9

@@ -15,6 +15,7 @@ from matching.engine.work import Work, slices
 from tabular.kernels import Floats, Ints, Longs, kernel, wide
 
 QUERIES_PER_CHUNK = 2048
+TRIED_ONE_IN, NEGLIGIBLE = 16, 0.001
 VISITS = 1200
 CANDIDATES = 64
 PATIENCE = 24  # Candidates come best first, so after this many failures in a row the rest are not tried.
@@ -33,7 +34,18 @@ def link_lookalikes(linker: Linker, blocks: Blocks, work: Work) -> None:
     if linker.focus is not None:
         queries = queries[linker.focus[blocks.rows]]
     search = partial(_passing, linker.scorer, blocks.rows, entries, index)
-    linker.keep(work.spread(search, [queries[part] for part in slices(len(queries), QUERIES_PER_CHUNK)]))
+
+    def look_for(some: Ints, work: Work) -> int:
+        """Says how many links were new."""
+        before = len(linker.links().left)
+        linker.keep(work.spread(search, [some[part] for part in slices(len(some), QUERIES_PER_CHUNK)]))
+        return len(linker.links().left) - before
+
+    # Where a trial adds next to nothing to many links, the other searches have found what there is.
+    is_tried = np.arange(len(queries)) % TRIED_ONE_IN == 0
+    known = len(linker.links().left) / TRIED_ONE_IN
+    if look_for(queries[is_tried], work.part(0, 1 / TRIED_ONE_IN)) + 1 > known * NEGLIGIBLE:
+        look_for(queries[~is_tried], work.part(1 / TRIED_ONE_IN, 1))
 
 
 def _passing(scorer: Scorer, rows: Ints, entries: Entries, index: GramIndex, queries: Ints) -> Longs:
