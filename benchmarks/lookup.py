@@ -1,6 +1,6 @@
 """Measure fuzzy lookup and grouping on labelled folders.
 
-    python benchmarks/lookup.py accuracy FOLDER... [--all-columns] [--without 0.5]
+    python benchmarks/lookup.py accuracy FOLDER... [--all-columns] [--exhaustive] [--without 0.5]
     python benchmarks/lookup.py speed FOLDER [--peer 'COMMAND {folder} {out}']... [--runs 3]
     python benchmarks/lookup.py one-value FOLDER
     python benchmarks/lookup.py grouping FOLDER
@@ -71,7 +71,8 @@ def accuracy(options):
             truth.filter(~pl.col("reference_id").is_in(gone)),
         )
         shared = [name for name in rows.columns[1:] if name in reference.columns]
-        result = matchwell.lookup(rows, reference, on=shared if options.all_columns else shared[0], threshold=0)
+        on = shared if options.all_columns else shared[0]
+        result = matchwell.lookup(rows, reference, on=on, threshold=0, exhaustive=options.exhaustive)
         pooled.append(judged(result.rows, truth))
         scores.append(quality(pooled[-1], truth))
         print(f"{folder.name:40} {written(scores[-1])}  with a match {truth['input_id'].n_unique() / len(rows):.0%}")
@@ -152,6 +153,7 @@ def main():
     parser.add_argument("job", choices=jobs)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--all-columns", action="store_true", help="compare every column that both tables have")
+    parser.add_argument("--exhaustive", action="store_true", help="compare every pair, to show what the search misses")
     parser.add_argument("--without", type=float, default=0, help="first remove this share of the true matches")
     parser.add_argument("--peer", action="append", default=[])
     parser.add_argument("--runs", type=int, default=3)
