@@ -62,8 +62,9 @@ def opened(stored: StoredIndex, reference: Upload, comparison: Comparison) -> In
 
 def ready(stored: StoredIndex) -> Index:
     """For looking up one value after another. Any change to the file has it opened and checked again."""
-    changed = stored.path.stat().st_mtime_ns if stored.path.exists() else None
-    return _ready(stored, stored.path, changed, stored.reference.version, stored.version_id)
+    path = stored.path
+    changed = path.stat().st_mtime_ns if path.exists() else None
+    return _ready(stored, path, changed, stored.reference.version, stored.version_id)
 
 
 @lru_cache(maxsize=2)

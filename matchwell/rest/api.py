@@ -26,10 +26,10 @@ from matchwell.rest import (
     matches,
     nightly,
     projects,
+    remembered,
     runs,
     tables,
 )
-from matchwell.team import tokens
 from tabular.errors import InputError
 
 DESCRIPTION = """
@@ -42,7 +42,7 @@ REFUSAL = {"description": "Refused, with the reason", "content": {"application/j
 
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := tokens.user_of(token):
+        if user := remembered.user_of(token):
             request.user = user
             viewer.become(user.viewer)
         return user

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 import polars as pl
-from django.http import HttpRequest
+from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from ninja import Body, Query, Router
 from pydantic import BaseModel, Field
@@ -15,6 +15,7 @@ from matching.engine.fuzzy.lookup import find, lookup
 from matching.engine.fuzzy.options import MOST_MATCHES, Cut
 from matching.lookup import indexes
 from matching.models import StoredIndex
+from matchwell.rest import remembered
 from matchwell.rest.shapes import Cells, Page, Paging, Reply, Request, Share, Text, cells_of
 from tabular.columns import list_names
 from tabular.errors import InputError
@@ -77,7 +78,7 @@ def look_up(request: HttpRequest, index_id: int, asked: Query[OneRow]) -> Any:
     """The rows of a lookup's output, best first. With no match there is one, whose `_Match` is `none`."""
     index = _opened(index_id)
     with _turn:
-        return cells_of(find(index, _named(index, asked.value), Cut(asked.threshold, asked.top)))
+        return _reply(find(index, _named(index, asked.value), Cut(asked.threshold, asked.top)))
 
 
 @router.post("/indexes/{int:index_id}/lookup", response=list[Cells])
@@ -85,11 +86,16 @@ def look_up_many(request: HttpRequest, index_id: int, asked: Body[ManyRows]) -> 
     """As for one row, in the order given. `_Confidence` also reflects how well the other rows match."""
     index = _opened(index_id)
     table = pl.DataFrame([_named(index, row) for row in asked.rows])
-    return cells_of(lookup(table, index, Cut(asked.threshold, asked.top), notation=index.notation).rows())
+    return _reply(lookup(table, index, Cut(asked.threshold, asked.top), notation=index.notation).rows())
 
 
 def _opened(index_id: int) -> Index:
-    return indexes.ready(get_object_or_404(StoredIndex.objects.select_related("reference"), pk=index_id))
+    return indexes.ready(remembered.index_or_404(index_id))
+
+
+def _reply(rows: pl.DataFrame) -> JsonResponse:
+    """The cells are already what JSON holds, so the API need not check each of them again."""
+    return JsonResponse(cells_of(rows), safe=False)
 
 
 def _named(index: Index, values: list[str]) -> dict[str, str]:

@@ -9,6 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
+from access.models import User
+from matching.lookup import indexes
 from matching.models import StoredIndex
 from matchwell.models import Token
 from tests.fixtures.projects import work_off
@@ -152,6 +154,38 @@ def test_a_lookup_is_reviewed_and_its_index_answers_at_once(ana):
     assert (found["id"], found["_Similarity"], found["_Match"]) == ("a", 1, "perfect")
     many = call(ana, "POST", path, {"rows": [["Quokka Motors, Fife"], ["zzz"]]})
     assert [row["id"] for row in many] == ["c", None]
+
+
+def test_every_change_reaches_the_very_next_lookup(ana, monkeypatch):
+    monkeypatch.setattr("matchwell.rest.remembered.monotonic", lambda: 0)  # Nothing is forgotten through age.
+    settings = {"columns": [{"column": "name"}], "index_mode": "store", "index_name": "Shops"}
+    finished(ana, "lookup", other_table=upload(ana, SHOPS[[0]]), settings=settings)
+    stored, token = StoredIndex.objects.get(), Token.objects.get()
+    path = f"/indexes/{stored.pk}/lookup"
+
+    def ask(status=200, client=ana):
+        return call(client, "GET", path, status=status, value=SHOPS["name"][2], threshold=1)
+
+    assert ask()[0]["id"] is None
+    upload(ana, SHOPS[[2]])
+    indexes.rebuild(stored)
+    assert ask()[0]["id"] == "c"
+    ask(404, person("ben"))
+    stored.members.clear()
+    ask(404)
+    user = User.objects.filter(pk=token.user_id)
+    for change, status in [({"role": "administrator"}, 200), ({"is_active": False}, 401), ({"is_active": True}, 200)]:
+        user.update(**change)
+        ask(status)
+    user.update(role="editor")
+    ask(404)
+    stored.members.add(token.user)
+    for days, status in [(-1, 401), (1, 200)]:
+        Token.objects.update(expires=timezone.now() + timedelta(days))
+        ask(status)
+    call(ana, "GET", f"/indexes/{2**63}/lookup", status=404, value="a")
+    token.delete()
+    ask(401)
 
 
 def test_an_index_cannot_be_overwritten_by_a_non_member_who_chose_its_name_first(ana):
