@@ -14,6 +14,7 @@ from tabular.options import Notation
 from tabular.values import as_text, notation_of
 
 MISSING = -1
+FEW = 8  # Python has dealt with this many values before Polars has planned a query.
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Column:
 def standardise(
     cells: pl.Series, domain: Domain, notation: Notation = Notation(), spelling: Spelling = Spelling()
 ) -> Column:
-    codes, spellings = distinct(cells)
+    codes, spellings = _distinct(cells)
     found = recognise(as_text(spellings), domain, notation_of(cells, notation), spelling)
     merged = _merge_equal(codes, found.compared(), found.numbers)
     return Column(merged.codes, merged.texts, merged.numbers, found.assumed_date, found.mixed_dates)
@@ -48,9 +49,17 @@ def from_values(texts: pl.Series, numbers: pl.Series | None = None) -> Column:
     return _merge_equal(np.arange(len(texts), dtype=np.int32), texts.fill_null(""), numbers)
 
 
+def _distinct(values: pl.Series) -> tuple[Ints, pl.Series]:
+    if len(values) > FEW or values.dtype != pl.String:
+        return distinct(values)
+    seen: dict[str | None, int] = {}
+    codes = [seen.setdefault(value, len(seen)) for value in values.to_list()]
+    return np.array(codes, np.int32), pl.Series(values.name, list(seen), pl.String)
+
+
 def _merge_equal(codes: Ints, texts: pl.Series, numbers: pl.Series | None = None) -> Column:
     """Give spellings that standardise alike one code. `codes` point into `texts`, where an empty text is missing."""
-    merged, values = distinct(pl.concat([pl.Series([""]), texts], rechunk=True))
+    merged, values = _distinct(pl.concat([pl.Series([""]), texts], rechunk=True))
     merged = merged[1:] - 1
     if numbers is None:
         return Column(merged[codes], values[1:])

@@ -90,7 +90,8 @@ def as_matches(
 ) -> pl.DataFrame:
     places = {"row": rows.astype(np.uint32), "reference_row": reference_rows.astype(np.uint32)}
     by_column = dict(zip(similarity_columns(index.comparison), columns.T, strict=True))
-    return pl.DataFrame({**places, SIMILARITY: similarity, CONFIDENCE: confidence, **by_column})
+    named = {**places, SIMILARITY: similarity, CONFIDENCE: confidence, **by_column}
+    return pl.DataFrame([pl.Series(name, values) for name, values in named.items()])
 
 
 def similarity_columns(comparison: Comparison) -> Sequence[str]:

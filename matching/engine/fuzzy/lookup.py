@@ -15,10 +15,12 @@ from matching.engine.results.beside import beside
 from matching.engine.work import Work
 from tabular.columns import require_column
 from tabular.errors import InputError
+from tabular.kernels import Longs
 from tabular.options import Notation
 
 Kind = Literal["perfect", "similar", "likely", "none"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+PERFECT, SIMILAR, LIKELY, NO_MATCH = range(len(KINDS))
 MATCH, REVIEWED = "_Match", "_Reviewed"
 _NAMES = pl.Series(MATCH, KINDS)
 
@@ -44,26 +46,30 @@ class Lookup:
 
     def kept(self) -> pl.DataFrame:
         """The output table with `row` and `reference_row` in place of the cells."""
-        similarity, confidence = pl.col(SIMILARITY), pl.col(CONFIDENCE)
-        reviewed = pl.col(REVIEWED) if REVIEWED in self.matches.columns else pl.lit(False)
-        kept = self.matches.filter((similarity >= self.cut.threshold) | reviewed)
+        # Here and in `with_cells`, planning a Polars query would cost more than all of one value's search.
+        rows, similarity, confidence = (self.matches[name].to_numpy() for name in ("row", SIMILARITY, CONFIDENCE))
+        reviewed = self.matches[REVIEWED].to_numpy() if REVIEWED in self.matches.columns else False
         similar = (similarity >= self.cut.similar_from) & (confidence > self.cut.confident_above)
-        is_perfect, is_similar = kept.select(a=(similarity == 1) & (confidence == 1), b=similar | reviewed)
-        kept = kept.hstack([_NAMES[np.where(is_perfect.to_numpy(), 0, 2 - is_similar.to_numpy())]])
-        unmatched = np.ones(len(self.table), bool)
-        unmatched[kept["row"].to_numpy()] = False
-        if unmatched.any():
-            rest = pl.DataFrame({"row": np.flatnonzero(unmatched).astype(np.uint32), MATCH: "none"})
-            kept = pl.concat([kept, rest], how="diagonal").sort("row", maintain_order=True)
-            kept = kept.with_columns(pl.col(pl.Float64).fill_null(0), pl.col(pl.Boolean).fill_null(False))
-        return kept.select(pl.exclude(REVIEWED), REVIEWED) if REVIEWED in kept.columns else kept
+        kinds = np.where((similarity == 1) & (confidence == 1), PERFECT, np.where(similar | reviewed, SIMILAR, LIKELY))
+        kept = np.flatnonzero((similarity >= self.cut.threshold) | reviewed)
+        unmatched = np.flatnonzero(np.bincount(rows[kept], minlength=len(self.table)) == 0)
+        rows = np.concatenate([rows[kept], unmatched])
+        order = np.argsort(rows, kind="stable")
+        # A row without a match takes a blank one, which follows the last.
+        at = np.concatenate([kept, np.full(len(unmatched), len(self.matches))])[order]
+        places = _places(at)
+        scores = [each for each in self.matches.get_columns() if each.name != "row"]
+        columns = {each.name: (_then_blank(each) if len(unmatched) else each)[places] for each in scores}
+        last = [columns.pop(REVIEWED)] if REVIEWED in columns else []
+        match = _NAMES[_places(np.append(kinds, NO_MATCH)[at])]
+        return pl.DataFrame([_places(rows[order], "row"), *columns.values(), match, *last])
 
     def with_cells(self, matches: pl.DataFrame) -> pl.DataFrame:
         """Some rows of `kept`, `matches` or `near_cut`, with the cells of the rows that they name."""
-        scores = matches.drop("row", "reference_row")
-        own = beside(self.table[matches["row"]], scores)
+        scores = pl.DataFrame([each for each in matches.get_columns() if each.name not in ("row", "reference_row")])
+        own = beside(pl.DataFrame([each[matches["row"]] for each in self.table.get_columns()]), scores)
         copied = pl.DataFrame(
-            [self.reference[name].gather(matches["reference_row"]) for name in kept_columns(self.cut, self.reference)]
+            [self.reference[name][matches["reference_row"]] for name in kept_columns(self.cut, self.reference)]
         )
         cells = (beside(copied, own, "_ref") if copied.width else own).get_columns()
         return pl.DataFrame([*cells[copied.width : -scores.width], *cells[: copied.width], *scores])
@@ -135,5 +141,15 @@ def find(index: Index, value: str | Mapping[str, object], cut: Cut = Cut()) -> p
     names = [each.column for each in index.comparison.columns]
     given = value if isinstance(value, Mapping) else {names[0]: value}
     cells = dict.fromkeys(names, "") | {require_column(names, name, "index"): cell for name, cell in given.items()}
-    table = pl.DataFrame({name: ["" if cell is None else cell] for name, cell in cells.items()})
+    table = pl.DataFrame([pl.Series(name, ["" if cell is None else cell]) for name, cell in cells.items()])
     return lookup(table, index, cut, notation=index.notation).rows()
+
+
+def _places(places: Longs, name: str = "") -> pl.Series:
+    return pl.Series(name, places.astype(np.uint32))
+
+
+def _then_blank(column: pl.Series) -> pl.Series:
+    """With what it shows where there is no match: no reference row, no score and no review."""
+    blank = 0.0 if column.dtype == pl.Float64 else False if column.dtype == pl.Boolean else None
+    return column.clone().append(pl.Series([blank], dtype=column.dtype))

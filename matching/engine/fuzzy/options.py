@@ -88,6 +88,8 @@ class Comparison:
             column, reference_column = names(each)
             return replace(each, column=column, reference_column=reference_column)
 
+        if all(names(each) == (each.column, each.reference_column) for each in self.columns):
+            return self
         return replace(self, fuzzy=tuple(map(renamed, self.fuzzy)), exact=tuple(map(renamed, self.exact)))
 
 
