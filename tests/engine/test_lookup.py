@@ -1,3 +1,6 @@
+from itertools import product
+from random import Random
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -45,6 +48,53 @@ def test_job_titles_find_their_abbreviations():
     rows = matchwell.lookup(typed, table("title", *TITLES), on="title", threshold=0.5).rows
     assert rows["title_ref"].to_list() == typed["right"].to_list()
     assert rows.filter(pl.col("_Similarity") == 1)["title"].to_list() == list(TITLES)
+
+
+def test_a_qualifier_in_brackets_counts_for_less_than_the_name():
+    songs = ["For You (Otter Band song)", "Night (song)", *(f"Tune {each} (song)" for each in "ABCDEFGH")]
+    assert look("Night (Otter Band song)", songs, threshold=0)["name_ref"].item() == "Night (song)"
+    bracketed, bare = (look(each, ["Otter Press"], threshold=0) for each in ("Otter Press (York)", "Otter Press York"))
+    assert bracketed["_Similarity"].item() > bare["_Similarity"].item()
+
+
+def test_another_year_in_brackets_is_still_another_thing():
+    assert (
+        look("Annual Report (2013)", ["Annual Report (2012)", "Elm Bakery"], threshold=0.8)["_Match"].item() == "none"
+    )
+
+
+@pytest.mark.parametrize("copies", [1, 5])
+def test_a_row_scores_the_same_alone_as_among_other_spellings_of_it(copies):
+    typed = ["Otter Press (York)", "otter press york", None, "Otter (Press York)", "()", "Elm Bakery", "Zoë (x) "]
+    together = matchwell.lookup(pl.DataFrame({"name": typed * copies}), SHOPS, on="name", threshold=0, match_share=0.5)
+    alone = [
+        matchwell.lookup(
+            pl.Series("name", [each], pl.String).to_frame(), SHOPS, on="name", threshold=0, match_share=0.5
+        )
+        for each in typed
+    ]
+    assert together.rows.equals(pl.concat([each.rows for each in alone] * copies))
+
+
+def test_a_short_rare_word_is_not_outvoted_by_long_common_ones():
+    towns = ["".join(letters) for letters in product("bcdfghjk", "aeiou", "lmnpqstvwz")]
+    names = [
+        *(f"University Hospital {town}" for town in towns),
+        *(f"{town} Hospital" for town in towns),
+        "Ayr Hospital",
+    ]
+    assert look("University Hospital Ayr", names)["name_ref"].item() == "Ayr Hospital"
+
+
+def test_a_slip_in_one_word_finds_its_best_row_in_a_large_reference():
+    random = Random(1)
+    names = ["".join(random.choices("aeilnorst", k=7)) for _ in range(30_000)]
+    typed, reference = table("name", *(f"{each[:3]}x{each[4:]}" for each in names[:30])), pl.DataFrame({"name": names})
+    found, best = (
+        matchwell.lookup(typed, reference, on="name", match_share=0.5, exhaustive=every).rows["_Similarity"]
+        for every in (False, True)
+    )
+    assert found.to_list() == best.to_list()
 
 
 def test_a_misspelt_department_gets_its_id_and_the_columns_of_ssis():

@@ -17,7 +17,7 @@ from matching.engine.compare.similarity import (
 )
 from matching.engine.compare.texts import MAX_LETTERS, Texts, span
 from matching.engine.fuzzy.weights import DIGITS, FLAGS, KNOWN, NUMBER, PAIRED, TELLING, UNPAIRED, Words
-from tabular.kernels import Bits, Floats, Ints, Longs, inlined, inner, wide
+from tabular.kernels import Bits, Flags, Floats, Ints, Longs, inlined, inner, wide
 
 FAILS = -1.0
 BLANK, UNKNOWN = -1, -2
@@ -36,6 +36,8 @@ ANOTHER_NUMBER = 0.92  # What is left of a score when a number is swapped for an
 ANOTHER_THING = 0.8  # The same within one table, where a swapped word or a lone number counts too.
 FEW_LETTERS = 4  # Values that lose no more are also read as one word,
 AS_ONE_WORD = 0.45  # which makes up this much of the difference.
+BY_RUNS = 0.06  # This much of a lookup's score is for runs of letters, which see the stems and phrases that pairs miss.
+_RUN_BITS = 12
 
 # What a comparison shows besides its similarity: the weight that the rows share, whether a number was swapped for
 # another, and whether a telling word was.
@@ -66,13 +68,14 @@ class Bench(NamedTuple):
 
     pair: Texts  # The comparer takes both values from one place, so they are copied here.
     scratch: Scratch
+    runs: Flags  # By their hashes; all False between comparisons.
     columns: Floats
     evidence: Floats
 
 
 def new_bench(scales: Scales) -> Bench:
     pair = Texts(np.empty(2 * MAX_LETTERS, np.uint16), np.zeros(2 * MAX_LETTERS + 1, np.int64), np.zeros(3, np.int32))
-    return Bench(pair, new_scratch(), np.empty(len(scales.weights)), np.empty(EVIDENCE))
+    return Bench(pair, new_scratch(), np.zeros(1 << _RUN_BITS, bool), np.empty(len(scales.weights)), np.empty(EVIDENCE))
 
 
 @inner
@@ -140,12 +143,32 @@ def _value_similarity(
             score += AS_ONE_WORD * max(JOINED * (1 - lost / b_end) - score, 0)
 
     if pair.first_word[2] > 2:
+        if not one_table:
+            score += BY_RUNS * (_runs_found(pair, bench.runs) - score)
         is_another = other_number or (surplus > 0 and omitted > 0) or (a_flags | b_flags) & NUMBER != 0
         score *= ANOTHER_THING if one_table and is_another else ANOTHER_NUMBER if other_number else 1
     evidence[OTHER_NUMBER] += share * other_number
     evidence[OTHER_TELLING] += share * (b_flags & TELLING != 0 and surplus > 0)
     evidence[SHARED] += b_earned
     return min(score, UNEQUAL)
+
+
+@inner
+def _runs_found(pair: Texts, runs: Flags) -> float:
+    """The share of the first value's runs of three letters, spaces included, that the second has too."""
+    found = total = 0
+    for step, value in enumerate((1, 0, 1)):  # Mark, count, and clear the marks again.
+        run = 0
+        for word in range(pair.first_word[value], pair.first_word[value + 1]):
+            end = pair.word_at[word + 1]
+            for at in range(pair.word_at[word], end + 1):
+                run = (run << 16 | (pair.letters[np.uint64(at)] if at < end else 0)) & (1 << 48) - 1
+                slot = np.uint64(run * 0x2545F4914F6CDD1D) >> np.uint64(64 - _RUN_BITS)
+                if step == 1:
+                    found, total = found + runs[slot], total + 1
+                else:
+                    runs[slot] = step == 0
+    return found / total
 
 
 @inlined

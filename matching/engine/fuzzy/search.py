@@ -9,7 +9,7 @@ from matching.engine.fuzzy.compare import BLANK, EVIDENCE, FAILS, Bench, Scales,
 from matching.engine.fuzzy.sketches import PARTS, overlap
 from matching.engine.search.grams import Entries, GramIndex, Probe, nearest, new_probe
 from matching.engine.work import Work, slices
-from tabular.kernels import Floats, Ints, Longs, inlined, inner, kernel, prefetch, wide
+from tabular.kernels import Flags, Floats, Ints, Longs, inlined, inner, kernel, prefetch, wide
 
 NONE = -1
 COMPARE_ALL_UP_TO = 64
@@ -21,7 +21,10 @@ SMALL = 20_000  # A table of this many rows can afford a far deeper search.
 # similarity in hundredths that spares a row the next round.
 QUICK = [(2000, 128, 5, 75)]
 LARGE_TABLE = [*QUICK, (8000, 256, 6, 0)]
-SMALL_TABLE = [(2000, 128, 5, 92), (20_000, 384, 96, 0)]
+# The second round reads only the rarest grams: a short, rare word is otherwise outvoted by long, common ones.
+SMALL_TABLE = [(2000, 128, 5, 92), (100, 48, 48, 92), (20_000, 384, 64, 0)]
+# One slip spoils most of a lone word's grams, and some wrong word is always fairly like it. But it is quick to compare.
+ONE_WORD = [(20_000, 384, 48, 0)]
 
 
 class Aim(NamedTuple):
@@ -45,17 +48,28 @@ def search(inputs: Side, reference: Side, grams: GramIndex, scales: Scales, aim:
     size, keep = len(inputs.values), max(aim.wanted + 1, RIVALS)
     found = Found(np.full((size, keep), NONE, np.int32), np.full((size, keep), FAILS))
     rounds = np.array(QUICK if not aim.persist else SMALL_TABLE if grams.size <= SMALL else LARGE_TABLE)
+    plans = [(np.arange(size), rounds)]
+    if aim.persist and grams.size > SMALL:
+        alone = _is_one_word(inputs)
+        plans = [(np.flatnonzero(~alone), rounds), (np.flatnonzero(alone), np.array(ONE_WORD))]
     starts, ends = (np.searchsorted(reference.groups, inputs.groups, side) for side in ("left", "right"))
     entries = entries_of(inputs.texts, inputs.values, inputs.groups)
 
-    def search_part(part: slice) -> None:
-        rows = np.arange(part.start, part.stop)
+    def search_part(part: tuple[Longs, Longs]) -> None:
+        rows, rounds = part
         bench, probe = new_bench(scales), new_probe(grams)
         _search(inputs, entries, rows, starts, ends, reference, grams, scales, aim, found, bench, probe, rounds)
 
     chunk = max(1, 200_000 // max(grams.size, COMPARE_ALL_UP_TO)) if aim.exhaustive else 2048 // len(scales.weights)
-    list(work.map(search_part, slices(size, chunk)))
+    work.run(search_part, [(rows[part], rounds) for rows, rounds in plans for part in slices(len(rows), chunk)])
     return found
+
+
+def _is_one_word(side: Side) -> Flags:
+    """For each row, whether a single word is all that its fuzzy columns hold."""
+    first_word = side.texts.first_word
+    words = (first_word[side.values + 1] - first_word[side.values]) * (side.values != BLANK)
+    return np.asarray(words.sum(axis=1) == 1)
 
 
 def compare(

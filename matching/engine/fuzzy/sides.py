@@ -1,18 +1,21 @@
 """Prepare a table for comparing: standardise its columns, and collapse the rows that are then equal."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from kb.document import Domain
-from kb.standardise import Column, from_values, standardise
+from kb.standardise import FEW, Column, from_values, standardise
 from kb.words import Spelling
 from matching.engine.compare.texts import join, pack
 from matching.engine.fuzzy.compare import BLANK, UNKNOWN, Scales, Side
 from matching.engine.fuzzy.options import Comparison, Exact
+from matching.engine.fuzzy.qualifiers import apart_by_head, head_sizes, lighten_qualifiers, shortest_heads
 from matching.engine.fuzzy.search import entries_of
 from matching.engine.fuzzy.sketches import sketch
 from matching.engine.fuzzy.weights import Vocabulary, learn_words, weigh_input
@@ -24,6 +27,7 @@ from tabular.kernels import Floats, Ints, Longs
 from tabular.options import Notation
 
 _PLAIN = Domain(name="Text")
+_NO_TEXTS = pl.Series(dtype=pl.String)
 _NUMBER = r"[+-]?(?:\d*\.)?\d+"
 _NUMBERS = {"leading": f"^{_NUMBER}", "trailing": f"{_NUMBER}$"}
 
@@ -67,6 +71,9 @@ def prepare_reference(
     ]
     grams, learnt, sketches = work.part(0.4, 1).map(lambda job: job(), jobs)
     side = Side(packed, np.concatenate([words for _, words in learnt]), values, values, groups, sketches)
+    if not one_table:  # Grouping merges rows unasked, so there a qualifier counts in full.
+        heads = map(shortest_heads, columns, _head_sizes(cells, columns, comparison, notation), strict=True)
+        lighten_qualifiers(side.words, packed, np.concatenate(list(heads)))
     vocabularies = [vocabulary for vocabulary, _ in learnt]
     return Reference(
         side, distinct_row, [*texts, exact.texts], vocabularies, _weights(comparison, counts), one_table
@@ -77,8 +84,14 @@ def prepare_input(
     table: pl.DataFrame, comparison: Comparison, notation: Notation, reference: Reference
 ) -> tuple[Side, Ints]:
     """The distinct rows, and each row's place among them."""
-    *columns, exact = _standardise([table[each.column] for each in comparison.columns], comparison, notation)
-    distinct_row, firsts = distinct_rows([exact.codes, *(column.codes for column in columns)])
+    cells = [table[each.column] for each in comparison.columns]
+    *merged, exact = _standardise(cells, comparison, notation)
+    sizes = _head_sizes(cells, merged, comparison, notation)
+    columns, heads = zip(*map(apart_by_head, merged, sizes, strict=True), strict=True)
+    if len(table) == 1:
+        distinct_row = firsts = np.zeros(1, np.int32)
+    else:
+        distinct_row, firsts = distinct_rows([exact.codes, *(column.codes for column in columns)])
     *known, known_exact = reference.values
     parts, total = [pack(column.texts) for column in columns], len(reference.side.values)
     words = [
@@ -92,7 +105,9 @@ def prepare_input(
         [_recode(column, theirs)[firsts] for column, theirs in zip(columns, known, strict=True)], known
     )
     groups = _recode(exact, known_exact)[firsts].astype(np.int64)
-    return Side(texts, np.concatenate(words), values, in_reference, groups, sketch(texts, values)), distinct_row
+    side = Side(texts, np.concatenate(words), values, in_reference, groups, sketch(texts, values))
+    lighten_qualifiers(side.words, texts, np.concatenate(heads))
+    return side, distinct_row
 
 
 def some_rows(side: Side, rows: Ints) -> Side:
@@ -123,9 +138,19 @@ def _standardise(cells: list[pl.Series], comparison: Comparison, notation: Notat
             column.values().str.extract(number, 0) for end, number in _NUMBERS.items() if each.numbers in (end, "both")
         ]
     if not must_agree:
-        return [*fuzzy, Column(np.full(len(cells[0]), BLANK, np.int32), pl.Series(dtype=pl.String))]
+        return [*fuzzy, Column(np.full(len(cells[0]), BLANK, np.int32), _NO_TEXTS)]
     joined = pl.select(pl.concat_str([values.fill_null("") for values in must_agree], separator="\n"))
     return [*fuzzy, from_values(joined.to_series())]
+
+
+def _head_sizes(
+    cells: list[pl.Series], columns: list[Column], comparison: Comparison, notation: Notation
+) -> list[Ints]:
+    spelling = spelling_of(comparison)
+    return [
+        head_sizes(typed, column, partial(_column, each=each, notation=notation, spelling=spelling))
+        for typed, column, each in zip(cells, columns, comparison.fuzzy, strict=False)
+    ]
 
 
 def _column(cells: pl.Series, each: Exact, notation: Notation, spelling: Spelling) -> Column:
@@ -158,7 +183,11 @@ def _distinct_in_order(columns: list[Ints]) -> tuple[Ints, Ints]:
 def _recode(column: Column, known: pl.Series) -> Ints:
     """Each row's code among these ordered values."""
     codes = np.full(len(column.texts) + 1, UNKNOWN, np.int32)
-    if len(known):
+    if len(column.texts) <= FEW:
+        for code, text in enumerate(column.texts.to_list()):
+            if (place := bisect_left(known, text)) < len(known) and known[place] == text:
+                codes[code] = place
+    elif len(known):
         at = np.minimum(known.search_sorted(column.texts).to_numpy(), len(known) - 1)
         codes[:-1] = np.where((known[at] == column.texts).to_numpy(), at.astype(np.int32), UNKNOWN)
     codes[-1] = BLANK

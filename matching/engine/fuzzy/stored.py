@@ -21,7 +21,7 @@ from tabular.staging import staged
 Outcome = Literal["stored", "reused", "rebuilt"]
 
 MARK = "matchwell-index"
-FORMAT = b"3"  # Raise it with any change to what is stored, or to how values are standardised, weighed or indexed.
+FORMAT = b"4"  # Raise it with any change to what is stored, or to how values are standardised, weighed or indexed.
 
 
 class OutdatedIndexError(InputError):
