@@ -81,7 +81,9 @@ def write(folder: Path, table: pl.DataFrame, *rules: dict[str, object]) -> None:
     table.drop("entity").write_csv(folder / "records.csv")
     table.select("id", "entity").write_csv(folder / "truth.csv")
     domains = [{"name": name, "type": "date" if name == "born" else "text"} for name in table.columns[1:-1]]
-    (folder / "kb.yaml").write_text(yaml.safe_dump({"name": "Invented", "domains": domains, "rules": list(rules)}))
+    (folder / "kb.yaml").write_text(
+        yaml.safe_dump({"name": f"Invented in {folder.name}", "domains": domains, "rules": list(rules)})
+    )
 
 
 if __name__ == "__main__":

@@ -1,19 +1,10 @@
-"""`matchwell match` on tables and rules of awkward shapes.
+"""Invented tables and rules of awkward shapes."""
 
-python -m benchmarks.shapes [--rows 1000 100000 1000000] [--only NAME...] [--audit]
-"""
-
-import argparse
-import json
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import polars as pl
 
 from benchmarks.invent import CYRILLIC, LATIN, WEIGHTS, Inventor, rule, write
-from benchmarks.measure import MATCHWELL, measure
 
 SHAPES = [
     "people",
@@ -48,29 +39,3 @@ def write_shape(shape: str, rows: int, folder: Path) -> None:
         table = table.with_columns(city=pl.lit("leeds"))
         rules += [rule({"city": 100}, 80)]
     write(folder, inventor.with_copies(table), *rules)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rows", type=int, nargs="+", default=[1000, 100_000, 1_000_000])
-    parser.add_argument("--only", nargs="+", choices=SHAPES, default=SHAPES)
-    parser.add_argument("--audit", action="store_true")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, get_context("spawn")) as apart:
-        folder = Path(scratch)
-        command = [MATCHWELL, "match", folder / "records.csv", "--kb", folder / "kb.yaml", "--out", folder / "out"]
-        apart.submit(write_shape, "five-rules", 5000, folder).result()
-        measure(*command)  # Compiles the engine.
-        for rows in args.rows:
-            for shape in args.only:
-                apart.submit(write_shape, shape, rows, folder).result()
-                timing = measure(*command)
-                if args.audit:
-                    measure(*command, "--audit")
-                summary = json.loads((folder / "out/summary.json").read_text())
-                audit = "  audit {share:.2%} of {passing:,}".format(**summary["audit"]) if args.audit else ""
-                print(f"{shape:<14}{rows:>11,} rows {timing} {summary['matched']:>10,} matched{audit}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
