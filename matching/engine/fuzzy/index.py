@@ -19,6 +19,7 @@ from tabular.options import Notation
 from tabular.values import as_text
 
 SIMILARITY, CONFIDENCE = "_Similarity", "_Confidence"
+MISTYPED_COPY = 0.96  # A row this like another is the reference's own duplicate, and no example of a wrong match.
 DECOYS_FROM = 30  # Rows in each table; fewer give no picture.
 FEWEST_DECOYS, MOST_DECOYS = 400, 2000
 
@@ -127,7 +128,8 @@ def _decoys(index: Index, count: int, work: Work) -> Floats:
     as_input = pl.DataFrame({each.column: rows[each.reference_name] for each in index.comparison.columns})
     side, _ = index.prepare(as_input, index.notation)
     found = search(side, index.reference.side, index.grams, index.scales, Aim(skip_equal=True), work.part(0, 0.9))
-    return _evidence(index, side, found, work.part(0.9, 1))[1]
+    unequal, evidence = _evidence(index, side, found, work.part(0.9, 1))
+    return evidence[found.similarities[unequal, 0] < MISTYPED_COPY]
 
 
 def _repeated(counts: Longs) -> tuple[Longs, Longs]:
