@@ -53,6 +53,8 @@ def delete(request: HttpRequest, model: type[Holder], kb_id: int, pk: int) -> Ht
 @require_POST
 def try_out(request: HttpRequest, model: type[Holder], kb_id: int, pk: int) -> HttpResponse:
     part = _holder(model, kb_id, pk)
+    if not request.POST.get("samples", "").strip():  # A rule that is only begun is no mistake yet.
+        return render(request, "kb/partials/verdicts.html")
     form = _form(part, None, request.POST.dict() | {"name": request.POST.get("name", "").strip() or "Unnamed"})
     try:
         if not form.is_valid():

@@ -81,7 +81,8 @@ def test_a_linked_domain_follows_its_source(client, kb):
 def test_a_domain_rule_is_tried_and_saved(client, kb):
     page = url("domain-rule-create", kb)
     typed = opened(client, page) | {"conditions-0-join": "and", "conditions-0-test": "length-at-most"}
-    assert "needs 'value'" in text(client.post(url("domain-rule-try", kb), typed))
+    assert "Type some samples" in text(client.post(url("domain-rule-try", kb), typed))
+    assert "needs 'value'" in text(client.post(url("domain-rule-try", kb), typed | {"samples": "Ohio"}))
     typed |= {"name": "Short", "conditions-0-value": "4", "samples": "Ohio\nWA\n-"}
     verdicts = client.post(url("domain-rule-try", kb), typed).context["verdicts"]
     assert verdicts == [("Ohio", "Valid"), ("WA", "Invalid"), ("-", "Missing")]
