@@ -1,6 +1,7 @@
 """Users, and the bases of every model that holds their data. Its default manager finds only what the viewer may see."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -65,14 +66,21 @@ class Seen(models.Func):
         who = viewer.current()
         if who.has(Role.ADMINISTRATOR):
             raise FullResultSet
-        if issubclass(self.model, Shared):
-            memberships = self.model.members.through._default_manager.filter(user_id=who.user_id or 0)
-            ids = memberships.values(self.model._meta.model_name or "")
-        else:
-            ids = self.model._default_manager.order_by().values("pk")
         column, _parameters = compiler.compile(self.source_expressions[0])
-        sql, parameters = ids.query.get_compiler(connection=connection).as_sql()
+        sql, parameters = _seen_ids(self.model, who, connection.alias)
         return f"{column} IN ({sql})", parameters
+
+
+@lru_cache(maxsize=1024)
+def _seen_ids(model: type[models.Model], who: viewer.Viewer, database: str) -> tuple[str, tuple[Any, ...]]:
+    """The query for the ids that the current viewer sees. Only its text is kept, so memberships count at once."""
+    if issubclass(model, Shared):
+        memberships = model.members.through._default_manager.filter(user_id=who.user_id or 0)
+        ids = memberships.values(model._meta.model_name or "")
+    else:
+        ids = model._default_manager.order_by().values("pk")
+    sql, parameters = ids.query.get_compiler(database).as_sql()
+    return sql, tuple(parameters)
 
 
 class Visible[SomeModel: models.Model](models.Manager[SomeModel]):

@@ -7,9 +7,9 @@ import polars as pl
 
 from matching.models import Decision
 from matching.review.clusters import among
-from matching.review.desk import NO_LINES, Desk, new_lines, rows_of
+from matching.review.desk import NO_LINES, Desk, new_lines
 from matching.review.differences import shortened
-from matching.review.ledger import TYPED, across
+from matching.review.ledger import TYPED, across, rows_of
 from matching.review.reopened import reopened_lines
 from matching.review.sheet import Sheet
 from tabular.errors import InputError
@@ -63,7 +63,7 @@ def mark(desk: Desk, a: int, b: int, decision: str) -> Decision:
     """Two rows as the same or different, whatever their clusters."""
     if a == b:
         raise InputError("Choose two rows.")
-    earlier = desk.ledger.lines.filter(across([a], [b]))
+    earlier = desk.ledger.where(across([a], [b]))
     withdrawn = earlier if desk.overrule else earlier.filter(_IS_REOPENED | (pl.col("decision") == decision))
     words = "the same as" if decision == "same" else "different from"
     return desk.record(
@@ -98,7 +98,7 @@ def type_value(desk: Desk, members: pl.DataFrame, column: str, value: str | None
 
 def settle(desk: Desk, part: int, *, holds: bool) -> Decision:
     """Say whether a part of a reopened decision still holds."""
-    lines = reopened_lines(desk.ledger.lines).filter(part=part).drop("part")
+    lines = reopened_lines(desk.ledger).filter(part=part).drop("part")
     if not len(lines):
         raise InputError("Someone has already looked at that decision again, so nothing was saved.")
     what = f"an earlier decision about {_named(desk, rows_of(lines).sort())}"
@@ -129,7 +129,7 @@ def _parting(desk: Desk, members: pl.DataFrame, rows: list[int]) -> tuple[pl.Dat
 
 def _between(desk: Desk, ours: list[int], theirs: list[int], decision: str, *, always: bool = False) -> pl.DataFrame:
     """The lines from one side to the other that a new decision replaces: the reopened, and any that it may overrule."""
-    lines = desk.ledger.lines.filter(across(ours, theirs))
+    lines = desk.ledger.where(across(ours, theirs))
     return lines.filter(_IS_REOPENED | (pl.col("decision") == decision) & (always or desk.overrule))
 
 

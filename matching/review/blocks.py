@@ -62,15 +62,18 @@ def blocks(
     """Each has its pivot, then a slice of its other rows: those that the search found, and then the weakest."""
     found = among("row", search_rows(review.folder, search)) if search else pl.lit(False)
     members = review.members_of(pivots).with_columns(found=found)
-    by_pivot = members.partition_by("pivot", as_dict=True)
+    is_other = pl.col("row") != pl.col("pivot")
+    in_order = members.sort(is_other, ~pl.col("found"), "approved", "score", "row", nulls_last=True)
+    by_pivot = in_order.partition_by("pivot", as_dict=True)
     shown = {pivot: _shown(by_pivot[pivot,], lines) for pivot in pivots}
-    flagged = members.filter(approved=False).drop_nulls("rival").unique(["pivot", "rival"], maintain_order=True)
-    conflicts = flagged.group_by("pivot").head(MOST_CONFLICTS).select("pivot", "row", "rival", "flag")
+    flagged = members.lazy().filter(approved=False).drop_nulls("rival").unique(["pivot", "rival"], maintain_order=True)
+    first = flagged.filter(pl.int_range(pl.len()).over("pivot") < MOST_CONFLICTS)
+    conflicts = first.select("pivot", "row", "rival", "flag").collect(engine="in-memory")
     named = [member[end] for listed in shown.values() for member in listed for end in ("row", "sibling")]
     named += [*conflicts["row"], *conflicts["rival"]]
     sheet = Sheet(run, (row for row in named if row is not None), all_columns=all_columns)
     rules = {DECISION: "Decision"} | {place: rule.name for place, rule in enumerate(review.stored.document.rules)}
-    facts = review.clusters.filter(among("pivot", pivots)).rows_by_key("pivot", named=True, unique=True)
+    facts = {each["pivot"]: each for each in review.clusters.filter(among("pivot", pivots)).to_dicts()}
     headers = sheet.headers()
     return [
         Block(
@@ -98,10 +101,7 @@ def lone_block(run: Run, review: Review, row: int) -> Block:
 
 
 def _shown(members: pl.DataFrame, lines: slice) -> list[dict[str, Any]]:
-    others = members[1:]
-    if len(others) > 1:
-        others = others.sort(~pl.col("found"), "approved", "score", "row", nulls_last=True)
-    return [members.row(0, named=True), *others[lines].to_dicts()]
+    return [members.row(0, named=True), *members[1:][lines].to_dicts()]
 
 
 def _line(sheet: Sheet, member: dict[str, Any], rules: dict[int, str]) -> Line:

@@ -37,7 +37,7 @@ class Review:
     minimums: list[float]  # Each rule's.
     members: pl.DataFrame  # As the engine gives them, except that amended clusters come last.
     changed: pl.DataFrame  # row and change, for the clusters that differ from the last run's.
-    clusters: pl.DataFrame  # pivot, size, score, approved, flagged, loose, nearness, change and doubt
+    clusters: pl.DataFrame  # pivot, size, score, approved, flagged, loose, nearness, change, doubt and digest
 
     @property
     def stored(self) -> StoredRun:
@@ -48,8 +48,8 @@ class Review:
 
     def pivots_of(self, rows: Iterable[int]) -> dict[int, int]:
         """Each matched row's cluster. Where clusters overlap, one that it leads comes first."""
-        found = self.members.filter(among("row", rows)).sort(pl.col("row") == pl.col("pivot"), maintain_order=True)
-        return dict(found.select("row", "pivot").iter_rows())
+        found = self.members.filter(among("row", rows))
+        return dict(sorted(zip(found["row"], found["pivot"], strict=True), key=lambda pair: pair[0] == pair[1]))
 
     def in_output_order(self) -> pl.DataFrame:
         return self.members.sort("pivot", maintain_order=True)
@@ -79,7 +79,7 @@ def as_written(run: Run) -> Review:
 
 
 def amend(run: Run, revision: int, affected: Ints, members: pl.DataFrame) -> None:
-    unmatched = pl.DataFrame({"row": affected}).filter(~among("row", members["row"]))
+    unmatched = pl.DataFrame({"row": np.setdiff1d(affected, members["row"].to_numpy())})
     run.amendments.create(revision=revision, members=_packed(pl.concat([members, unmatched], how="diagonal")))
     # Merged now and then, so that a process that has just started has few to read.
     single = run.amendments.filter(is_merged=False)
@@ -91,13 +91,14 @@ def amend(run: Run, revision: int, affected: Ints, members: pl.DataFrame) -> Non
 
 def signature(members: pl.DataFrame) -> str:
     """Differs whenever these clusters do, so a decision can say what its reviewer was looking at."""
-    seen = members.select(pl.col("pivot", "row", "approved").cast(pl.Int32)).sort("pivot", "row")
-    return hashlib.blake2b(seen.to_numpy().tobytes(), digest_size=8).hexdigest()
+    pivot, row, approved = (members[name].to_numpy() for name in ("pivot", "row", "approved"))
+    seen = np.stack([pivot, row, approved], axis=1, dtype=np.int32)[np.lexsort((row, pivot))]
+    return hashlib.blake2b(seen.tobytes(), digest_size=8).hexdigest()
 
 
 def among(column: str, rows: Iterable[int]) -> pl.Expr:
     listed = rows if isinstance(rows, pl.Series) else pl.Series(list(rows), dtype=pl.Int32)
-    return pl.col(column).is_in(listed.implode())
+    return pl.col(column).is_in(pl.Series([listed]))
 
 
 def remember[Kept](kept: dict[Path, Kept], folder: Path, value: Kept) -> None:
@@ -114,7 +115,7 @@ def stored_run(folder: Path) -> StoredRun:
 
 def _amended(review: Review, amendment: pl.DataFrame, revision: int) -> Review:
     members = amendment.drop_nulls("pivot")
-    changed = review.changed.filter(among("row", members["row"]))
+    changed = review.changed.filter(among("row", members["row"])) if len(review.changed) else review.changed
     kept_members = _without(review.members, "row", amendment["row"])
     kept_clusters = _without(review.clusters, "pivot", amendment["row"])
     return replace(
@@ -153,13 +154,18 @@ def _clusters(members: pl.DataFrame, minimums: list[float], changed: pl.DataFram
         pl.col("nearness", "change").max(),
     )
     doubt = pl.col("nearness").fill_null(0) + 0.5 * pl.col("loose") + 2 * pl.col("flagged")
-    return clusters.with_columns(doubt=doubt).collect()
+    return clusters.with_columns(doubt=doubt, digest=pl.struct("pivot", "size", "score").hash()).collect(
+        engine="in-memory"
+    )
 
 
 def _merged(contents: Iterable[bytes | memoryview]) -> pl.DataFrame:
     """Amendments, oldest first, as one: each row as the last to touch it left it."""
-    frames = [pl.read_ipc(io.BytesIO(content)).with_columns(age=age) for age, content in enumerate(contents)]
-    return pl.concat(frames).filter(pl.col("age") == pl.col("age").max().over("row")).drop("age")
+    frames = [pl.read_ipc(io.BytesIO(content)) for content in contents]
+    if len(frames) == 1:
+        return frames[0]
+    aged = pl.concat(frame.with_columns(age=age) for age, frame in enumerate(frames))
+    return aged.filter(pl.col("age") == pl.col("age").max().over("row")).drop("age")
 
 
 def _packed(amendment: pl.DataFrame) -> bytes:

@@ -35,9 +35,9 @@ class Comparison:
         return cls(*(pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in ("carried", "changes")))
 
 
-def carried(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+def carried_rows(before: pl.LazyFrame, after: pl.DataFrame) -> pl.DataFrame:
     """The rows that two tables' identities share."""
-    both = before.select("key", old_row="row", was="fingerprint").join(after, on="key")
+    both = before.select("key", old_row="row", was="fingerprint").collect().join(after, on="key")
     differing = both.filter(pl.col("was") != pl.col("fingerprint"))
     changed = differing.filter(edited(pl.col("was"), pl.col("fingerprint")))
     return both.select("old_row", "row", edited=among("row", changed["row"]))

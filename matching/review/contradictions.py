@@ -1,5 +1,6 @@
 """Decisions that cannot all hold."""
 
+import numpy as np
 import polars as pl
 
 from matching.engine.clustering.components import components
@@ -27,10 +28,16 @@ class OverrulingError(InputError):
 
 def refuse_contradiction(run: Run, standing: pl.DataFrame, new: pl.DataFrame) -> None:
     """`standing` holds the new lines too."""
+    if "different" not in standing["decision"]:
+        return
     held = standing.filter(pl.col("left_row") != pl.col("right_row"), state="holds")
-    group = pl.Series(components(run.summary["rows"], *holding(held).together()))
-    placed = held.with_columns(left=group.gather(held["left_row"]), right=group.gather(held["right_row"]))
-    inside = placed.filter(pl.col("left") == pl.col("right"))
+    ends = held.select("left_row", "right_row").to_numpy().T
+    rows = np.unique(ends)
+    group = components(len(rows), *np.searchsorted(rows, holding(held).together()).astype(np.int32))
+    left, right = group[np.searchsorted(rows, ends)]
+    inside = held.with_columns(left=left).filter(left == right)
+    if "different" not in inside["decision"]:
+        return
     is_new = among("line", new["line"])
     inside = inside.filter(among("left", inside.filter(is_new)["left"]))
     broken = inside.filter(decision="different")

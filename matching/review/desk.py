@@ -10,13 +10,24 @@ import polars as pl
 from django.db import connection, transaction
 
 from matching.engine.clustering.contradictions import ContradictionError
+from matching.engine.clustering.decisions import Decisions
 from matching.engine.results.decision_lines import holding
 from matching.models import Decision, Run
 from matching.review import clusters
-from matching.review.clusters import Review, among
+from matching.review.clusters import Review
 from matching.review.contradictions import refusal, refuse_contradiction, refuse_lost_approval
-from matching.review.ledger import BOUND, DECISION_ID, Ledger, advanced, ledger_at, with_keys
+from matching.review.ledger import (
+    BOUND,
+    DECISION_ID,
+    Ledger,
+    keep_once_committed,
+    ledger_at,
+    rows_of,
+    step_to,
+    with_keys,
+)
 from tabular.errors import InputError
+from tabular.kernels import Ints
 
 NO_LINES = BOUND.to_frame()
 
@@ -41,15 +52,16 @@ class Desk:
     def trial(self, lines: pl.DataFrame, withdrawn: pl.DataFrame = NO_LINES) -> pl.DataFrame:
         """The members that the rows of these lines would have."""
         lines = lines.with_columns(line=-1 - pl.int_range(pl.len()))
-        standing = pl.concat([self.ledger.lines.filter(~among("line", withdrawn["line"])), lines])
-        refuse_contradiction(self.run, standing, lines)
-        return self.review.stored.recluster(rows_of(lines).to_numpy(), holding(standing))[1]
+        rows = rows_of(lines).to_numpy()
+        near, decisions = self._around(rows, self.ledger.supposing(lines, withdrawn))
+        refuse_contradiction(self.run, near, lines)
+        return self.review.stored.recluster(rows, decisions)[1]
 
     def record(self, description: str, lines: pl.DataFrame, withdrawn: pl.DataFrame = NO_LINES) -> Decision:
         decision = self.decision(
             description,
             lines=with_keys(self.run, lines).write_json(),
-            withdraws=json.dumps(withdrawn["line"].unique().to_list()),
+            withdraws=json.dumps(sorted(set(withdrawn["line"].to_list()))),
         )
         decision.save()
         self.apply(decision.pk)
@@ -69,18 +81,30 @@ class Desk:
 
     def apply(self, revision: int, *, checked: bool = True) -> None:
         """Recluster the rows of every line that came or went with the decisions up to this one."""
-        before, after = self.ledger.lines, advanced(self.ledger, self.run, revision).lines
-        came, went = after.filter(~among("line", before["line"])), before.filter(~among("line", after["line"]))
+        step = step_to(self.ledger, self.run, revision)
+        came, went = step.came_and_went()
+        rows = rows_of(pl.concat([came, went])).to_numpy()
+        near, decisions = self._around(rows, step.after)
         if checked:
-            refuse_contradiction(self.run, after, came)
-        rows = rows_of(pl.concat([came, went]))
-        affected, members = self.review.stored.recluster(rows.to_numpy(), holding(after))
+            refuse_contradiction(self.run, near, came)
+        affected, members = self.review.stored.recluster(rows, decisions)
         if checked and (self.review.stored.document.must_agree or self.run.other_table_id):
-            refuse_lost_approval(after, pl.Series(affected), self.review.members, members)
+            refuse_lost_approval(near, pl.Series(affected), self.review.members, members)
         clusters.amend(self.run, revision, affected, members)
+        keep_once_committed(self.run, step.after)
         if "reopened" in came["state"] and not self.run.summary["reopened"]:
             self.run.summary["reopened"] = True
             self.run.save(update_fields=["summary"])
+
+    def _around(self, rows: Ints, ledger: Ledger) -> tuple[pl.DataFrame, Decisions]:
+        """The lines about every row that links or lines connect to these, and what they decide."""
+        stored = self.review.stored
+        linked = stored.linked(rows)
+        decisions = holding(near := ledger.about(pl.Series(linked)))
+        # Only where a line reaches past the links do all the other lines have to be followed.
+        if len(stored.linked(rows, decisions)) > len(linked):
+            decisions = holding(near := ledger.about(pl.Series(stored.linked(rows, holding(ledger.lines)))))
+        return near, decisions
 
     def _last_change(self, rows: list[int]) -> str:
         latest = self.ledger.about(rows).select(DECISION_ID.max()).item()
@@ -95,13 +119,19 @@ def deciding(run: Run, who: str, *, overrule: bool = False) -> Iterator[Desk]:
     ledger_at(run, clusters.current(run).revision)  # Any long reading is done before the others have to wait.
     with _turn(), transaction.atomic():
         run.project.lock()
-        if (latest := run.project.current_run) != run:
+        if not is_current(run):
+            latest = run.project.current_run
             raise InputError(f"Nothing was saved: {latest} has newer results, and decisions are now made there.")
         review = clusters.current(run)
         try:
             yield Desk(run, who, review, ledger_at(run, review.revision), overrule)
         except ContradictionError as error:
             raise refusal(run, error) from None
+
+
+def is_current(run: Run) -> bool:
+    """Whether decisions are made on this finished run, as no later one has results."""
+    return not Run.everyones.filter(project=run.project_id, state=Run.State.DONE, number__gt=run.number).exists()
 
 
 def _turn() -> AbstractContextManager[object]:
@@ -122,12 +152,5 @@ def new_lines(decision: str, pairs: Iterable[tuple[int, int]] | pl.DataFrame) ->
     sides = ["left_row", "right_row"]
     rows = pairs if isinstance(pairs, pl.DataFrame) else pl.DataFrame(list(pairs), sides, orient="row")
     lines = rows.rename(dict(zip(rows.columns, sides, strict=True)))
-    return (
-        lines.with_columns(line=None, column=None, value=None, decision=pl.lit(decision), state=pl.lit("holds"))
-        .select(BOUND.names())
-        .cast(BOUND)
-    )
-
-
-def rows_of(lines: pl.DataFrame) -> pl.Series:
-    return pl.concat([lines["left_row"], lines["right_row"]]).drop_nulls().unique()
+    known = {"decision": pl.lit(decision), "state": pl.lit("holds")} | {side: pl.col(side) for side in sides}
+    return lines.select(known.get(name, pl.lit(None)).cast(kind).alias(name) for name, kind in BOUND.items())

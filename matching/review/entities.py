@@ -12,11 +12,13 @@ from matching.review.clusters import Review, current
 from tabular.kernels import Ints
 
 
-def open_entities(folder: Path, revision: int, order: Ints, members: pl.DataFrame, before: Run | None) -> None:
-    """Give a new run its ids, carrying on from the run before it. Its comparison with that run is already saved."""
+def open_entities(
+    folder: Path, revision: int, order: Ints, members: pl.DataFrame, before: Run | None, carried: pl.DataFrame | None
+) -> None:
+    """Give a new run its ids, carrying on from any run before it. `carried` has the rows that the two share."""
     earlier, was = None, np.full(len(order), -1, np.int32)
-    if before:
-        earlier, carried = settled(before)[1], pl.read_parquet(folder / "carried.parquet", glob=False)
+    if before and carried is not None:
+        earlier = settled(before)[1]
         was[carried["row"].to_numpy()] = carried["old_row"].to_numpy()
         _save(folder, revision, earlier, "earlier-entities")
     _save(folder, revision, assign_entities(order, members, pl.Series(was), earlier))

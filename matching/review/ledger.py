@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
+from django.db import transaction
 from django.db.models import QuerySet
 
 from matching.engine.results.decision_lines import bind, named_keys
@@ -28,6 +30,7 @@ BOUND = pl.Schema(
         "value": pl.String(),
     }
 )
+MOST_CHUNKS = 16  # New lines are added without a copy of the old, until there are this many pieces.
 DECISION_ID = pl.col("line") // PLACES
 
 _latest: dict[Path, Ledger] = {}
@@ -42,10 +45,37 @@ class Ledger:
     @property
     def lines(self) -> pl.DataFrame:
         """Those that stand."""
-        return self.made.filter(~among("line", self.withdrawn["line"])) if len(self.withdrawn) else self.made
+        return self._standing(self.made)
+
+    def where(self, condition: pl.Expr) -> pl.DataFrame:
+        """Some of the lines that stand, without a copy of them all."""
+        return self._standing(self.made.filter(condition))
 
     def about(self, rows: pl.Series | list[int]) -> pl.DataFrame:
-        return self.lines.filter(among("left_row", rows) | among("right_row", rows))
+        return self.where(among("left_row", rows) | among("right_row", rows))
+
+    def supposing(self, lines: pl.DataFrame, withdrawn: pl.DataFrame) -> Ledger:
+        """As it would be with these lines added, and those withdrawn."""
+        all_withdrawn = pl.concat([self.withdrawn, withdrawn.select("line")], how="diagonal")
+        return Ledger(self.revision, pl.concat([self.made, lines]), all_withdrawn)
+
+    def _standing(self, lines: pl.DataFrame) -> pl.DataFrame:
+        return lines.filter(~among("line", self.withdrawn["line"])) if len(self.withdrawn) and len(lines) else lines
+
+
+@dataclass(frozen=True)
+class Step:
+    """From one revision of a ledger to a later one."""
+
+    before: Ledger
+    after: Ledger
+    suspects: pl.Expr  # Picks every line that may have come or gone, which spares comparing all the others.
+
+    def came_and_went(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        old, new = self.before.where(self.suspects), self.after.where(self.suspects)
+        if not (len(old) and len(new)):
+            return new, old
+        return new.filter(~among("line", old["line"])), old.filter(~among("line", new["line"]))
 
 
 def across(ours: list[int], theirs: list[int]) -> pl.Expr:
@@ -67,7 +97,7 @@ def open_ledger(project: Project, folder: Path, identities_by: Callable[[str], p
         lines, known = keyed_lines(part).drop(PLACED), identities_by(key)
         known = known.filter(pl.col("key").is_in(named_keys(lines).implode()))
         # Apart, or a row that was rejected from an approved cluster could take the place of its deleted pivot.
-        bound += [_as_bound(bind(some, known)) for _, some in lines.group_by(among("line", withdrawn["line"]))]
+        bound += [_as_bound(bind(some, known).lazy()) for _, some in lines.group_by(among("line", withdrawn["line"]))]
     ledger = Ledger(revision, pl.concat(bound).sort("line"), withdrawn)
     ledger.made.write_parquet(folder / "decided.parquet")
     ledger.withdrawn.write_parquet(folder / "withdrawn.parquet")
@@ -82,24 +112,35 @@ def ledger_at(run: Run, revision: int) -> Ledger:
             pl.read_parquet(run.folder / f"{name}.parquet", glob=False) for name in ("decided", "withdrawn")
         )
         ledger = Ledger(run.summary["revision"], made, withdrawn)
-    ledger = advanced(ledger, run, revision)
+    if ledger.revision != revision:
+        ledger = step_to(ledger, run, revision).after
     remember(_latest, run.folder, ledger)
     return ledger
 
 
-def advanced(ledger: Ledger, run: Run, revision: int) -> Ledger:
-    if revision == ledger.revision:
-        return ledger
+def keep_once_committed(run: Run, ledger: Ledger) -> None:
+    transaction.on_commit(lambda: remember(_latest, run.folder, ledger))
+
+
+def step_to(ledger: Ledger, run: Run, revision: int) -> Step:
     log = _read(Decision.objects.filter(project=run.project_id, pk__gt=ledger.revision, pk__lte=revision))
-    made, withdrawn, new = ledger.made, ledger.withdrawn, _standing(log)
-    if len(undone := log["undoes"].drop_nulls()):
-        made, withdrawn = made.filter(~DECISION_ID.is_in(undone.implode())), withdrawn.filter(~among("by", undone))
-    added = [keyed_lines(new.filter(run=run.pk)).with_columns(state=pl.lit("holds"))]
-    if len(elsewhere := new.filter(pl.col("run").ne_missing(run.pk))):
-        lines = keyed_lines(elsewhere).drop(PLACED)
-        added.append(bind(lines, identities(run).filter(pl.col("key").is_in(named_keys(lines).implode())).collect()))
-    made = pl.concat([made, *map(_as_bound, added)]).rechunk()
-    return Ledger(revision, made, pl.concat([withdrawn, _withdrawn(new)]).rechunk())
+    made, withdrawn, suspects = ledger.made, ledger.withdrawn, pl.col("line") >= (ledger.revision + 1) * PLACES
+    if log["undoes"].null_count() < len(log):
+        undone, log = log["undoes"].drop_nulls(), _standing(log)
+        is_undone, is_lifted = DECISION_ID.is_in(undone.implode()), among("by", undone)
+        suspects |= is_undone | among("line", withdrawn.filter(is_lifted)["line"])
+        made, withdrawn = made.filter(~is_undone), withdrawn.filter(~is_lifted)
+    if len(newly := _withdrawn(log)):
+        suspects |= among("line", newly["line"])
+        withdrawn = pl.concat([withdrawn, newly], rechunk=True)
+    here = log.filter(run=run.pk)
+    added = [_keyed_lines(here.lazy()).with_columns(state=pl.lit("holds"))]
+    if len(here) < len(log):
+        lines = keyed_lines(log.filter(pl.col("run").ne_missing(run.pk))).drop(PLACED)
+        known = identities(run).filter(pl.col("key").is_in(named_keys(lines).implode())).collect()
+        added.append(bind(lines, known).lazy())
+    made = pl.concat([made, *map(_as_bound, added)], rechunk=made.n_chunks() > MOST_CHUNKS)
+    return Step(ledger, Ledger(revision, made, withdrawn), suspects)
 
 
 def identities(run: Run) -> pl.LazyFrame:
@@ -108,14 +149,24 @@ def identities(run: Run) -> pl.LazyFrame:
 
 def with_keys(run: Run, lines: pl.DataFrame) -> pl.DataFrame:
     """New lines, given by their rows, as they are stored."""
-    known = identities(run).filter(among("row", pl.concat([lines["left_row"], lines["right_row"]]).unique())).collect()
+    known = identities(run).filter(among("row", rows_of(lines))).collect()
+    named: dict[str, pl.Series] = {}
     for side in ("left", "right"):
-        named = known.select(**{f"{side}_row": "row", side: "key", f"{side}_fingerprint": "fingerprint"})
-        lines = lines.join(named, on=f"{side}_row", how="left", maintain_order="left")
-    return lines.select(*KEYED, *PLACED, *(["column", "value"] if lines["column"].count() else []))
+        places = np.searchsorted(known["row"].to_numpy(), lines[f"{side}_row"].to_numpy())
+        named |= {side: known["key"][places], f"{side}_fingerprint": known["fingerprint"][places]}
+    typed = ["column", "value"] if lines["column"].count() else []
+    return lines.with_columns(**named).select(*KEYED, *PLACED, *typed)
+
+
+def rows_of(lines: pl.DataFrame) -> pl.Series:
+    return pl.concat([lines["left_row"], lines["right_row"]]).drop_nulls().unique()
 
 
 def keyed_lines(log: pl.DataFrame) -> pl.DataFrame:
+    return _keyed_lines(log.lazy()).collect(engine="in-memory")
+
+
+def _keyed_lines(log: pl.LazyFrame) -> pl.LazyFrame:
     decoded = log.select("id", pl.col("lines").str.json_decode(pl.List(pl.Struct(KEYED | PLACED | EXTRAS))))
     lines = decoded.filter(pl.col("lines").list.len() > 0).with_columns(place=pl.int_ranges(pl.col("lines").list.len()))
     return lines.explode("lines", "place").select(
@@ -123,7 +174,7 @@ def keyed_lines(log: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _as_bound(lines: pl.DataFrame) -> pl.DataFrame:
+def _as_bound(lines: pl.LazyFrame) -> pl.DataFrame:
     """A typed value is never reopened. It is about its left row, or once that is deleted about its right."""
     is_typed, row = pl.col("decision") == TYPED, pl.coalesce(*PLACED)
     return (
@@ -133,6 +184,7 @@ def _as_bound(lines: pl.DataFrame) -> pl.DataFrame:
         )
         .select(BOUND.names())
         .cast(BOUND)
+        .collect(engine="in-memory")
     )
 
 
@@ -149,5 +201,5 @@ def _standing(log: pl.DataFrame) -> pl.DataFrame:
 
 
 def _withdrawn(log: pl.DataFrame) -> pl.DataFrame:
-    lines = log.select(line=pl.col("withdraws").str.json_decode(pl.List(pl.Int64)), by="id")
-    return lines.explode("line").drop_nulls()
+    lines = log.lazy().select(line=pl.col("withdraws").str.json_decode(pl.List(pl.Int64)), by="id")
+    return lines.explode("line").drop_nulls().collect(engine="in-memory")

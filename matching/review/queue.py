@@ -17,6 +17,7 @@ ORDERS = {
     "largest": ("Largest first", -pl.col("size")),
     "table": ("As in the table", pl.col("pivot")),
 }
+ORDERED_BY = ["pivot", "doubt", "size"]
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,10 @@ class Selection:
     def to_approve(self, run: Run, review: Review, seen: str) -> pl.DataFrame:
         """The members of the clusters that a bulk approval covers, if those are still what the reviewer was offered."""
         views = views_of(run, review)
-        clusters = approvable(self.matching(review).filter(views.get(self.show, False)), views)
-        if tally(clusters) != seen:
+        clusters, wanted = self.matching(review), approvable(self.show, views)
+        if str(clusters.select(tally(wanted)).item()) != seen:
             raise InputError("These clusters have changed since you saw them, so nothing was saved. Please look again.")
-        return review.members_of(clusters["pivot"])
+        return review.members_of(clusters.filter(wanted)["pivot"])
 
 
 def views_of(run: Run, review: Review) -> dict[str, pl.Expr]:
@@ -87,14 +88,14 @@ def views_of(run: Run, review: Review) -> dict[str, pl.Expr]:
     return views
 
 
-def approvable(clusters: pl.DataFrame, views: dict[str, pl.Expr]) -> pl.DataFrame:
-    """In bulk. A sampled cluster has to be looked at, or it would count as right unseen."""
-    return clusters.filter(~views.get("sample", pl.lit(False)), approved=False)
+def approvable(show: str, views: dict[str, pl.Expr]) -> pl.Expr:
+    """Of a view, in bulk. A sampled cluster has to be looked at, or it would count as right unseen."""
+    return views.get(show, pl.lit(False)) & ~views.get("sample", pl.lit(False)) & ~pl.col("approved")
 
 
-def tally(clusters: pl.DataFrame) -> str:
+def tally(wanted: pl.Expr) -> pl.Expr:
     """Differs when a cluster comes, goes or changes, whatever their order."""
-    return str(clusters.select(pl.struct("pivot", "size", "score").hash().bitwise_xor()).item())
+    return pl.col("digest").filter(wanted).bitwise_xor()
 
 
 def _has_member(review: Review, condition: pl.Expr) -> pl.Expr:

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from matching.models import Decision, Run
 from matching.review.clusters import Review
-from matching.review.ledger import BOUND, DECISION_ID, ledger_at
+from matching.review.ledger import DECISION_ID, Ledger, ledger_at
 from matching.review.sheet import Sheet
 
 MOST_ROWS = 6
@@ -31,15 +31,16 @@ class Question:
     hidden: int
 
 
-def reopened_lines(lines: pl.DataFrame) -> pl.DataFrame:
-    return lines.filter(state="reopened").with_columns(part=PART)
+def reopened_lines(ledger: Ledger) -> pl.DataFrame:
+    return ledger.where(pl.col("state") == "reopened").with_columns(part=PART)
 
 
 def waiting(run: Run, review: Review) -> pl.DataFrame:
     """A line for each question, with its rows."""
-    lines = ledger_at(run, review.revision).lines if run.summary["reopened"] else BOUND.to_frame()
+    if not run.summary["reopened"]:
+        return pl.DataFrame(schema=["part", "left_row", "decision", "right_row", "id"])
     parts = (
-        reopened_lines(lines)
+        reopened_lines(ledger_at(run, review.revision))
         .group_by("part")
         .agg(pl.col("left_row", "decision").first(), "right_row", id=DECISION_ID.first())
     )

@@ -9,7 +9,7 @@ from matching.engine.explain import RuleScore
 from matching.engine.two_tables import Linking
 from matching.models import Decision, Run
 from matching.review.clusters import Review, among
-from matching.review.ledger import DECISION_ID, across, ledger_at
+from matching.review.ledger import DECISION_ID, Ledger, across, ledger_at
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,13 @@ def verdict(run: Run, review: Review, a: int, b: int, best: RuleScore) -> Verdic
     rule = f"pass the rule “{best.rule.name}”" if best.passes else "pass no rule"
     if together and best.passes:
         return Verdict(True, f"They are in one cluster, and {rule}.")
-    holding = ledger_at(run, review.revision).lines.filter(state="holds")
+    ledger = ledger_at(run, review.revision)
     if together:
-        if said := _said(holding.filter(pl.col("decision") != "pivot"), [a], [b]):
+        if said := _said(ledger, pl.col("decision") != "pivot", [a], [b]):
             return Verdict(True, f"They {rule}, but a decision holds them together: {said}.")
         return Verdict(True, f"They {rule}, but are in one cluster through other rows.")
     ours, theirs = ([row, *review.members_of(entries.filter(row=row)["pivot"])["row"]] for row in (a, b))
-    if said := _said(holding.filter(decision="different"), ours, theirs):
+    if said := _said(ledger, pl.col("decision") == "different", ours, theirs):
         return Verdict(False, f"They {rule}, {'but' if best.passes else 'and'} a decision keeps them apart: {said}.")
     if not best.passes:
         return Verdict(False, f"They {rule}. The closest is “{best.rule.name}”.")
@@ -53,7 +53,7 @@ def verdict(run: Run, review: Review, a: int, b: int, best: RuleScore) -> Verdic
     )
 
 
-def _said(lines: pl.DataFrame, ours: list[int], theirs: list[int]) -> str:
-    latest = lines.filter(across(ours, theirs)).select(DECISION_ID.max()).item()
-    decision = Decision.objects.filter(pk=latest).only("description", "who", "when").first()
+def _said(ledger: Ledger, kind: pl.Expr, ours: list[int], theirs: list[int]) -> str:
+    latest = ledger.where(across(ours, theirs)).filter(kind, state="holds").select(DECISION_ID.max()).item()
+    decision = latest and Decision.objects.filter(pk=latest).only("description", "who", "when").first()
     return decision.cited() if decision else ""

@@ -113,7 +113,7 @@ def finished_project(crew):
 
 def test_two_workers_give_the_bytes_that_one_gives(crew):
     finished_project(crew)
-    assert {"links.parquet", "members.parquet"} <= crew.expected[0].keys()
+    assert {"links-0-score.npy", "values-0.arrow", "members.parquet"} <= crew.expected[0].keys()
     assert re.search(r"Comparing by .*helpers did [1-9]", "".join(each.log.read_text() for each in crew.workers))
 
 

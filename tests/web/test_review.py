@@ -6,6 +6,7 @@ from django.test import Client
 
 from matching.review import clusters, ledger
 from matching.review.differences import highlighted
+from matching.review.rows import read_rows, search_rows
 from tests.fixtures.projects import Steward, rules, table_of
 
 NAMES = ["Otter Press", "Otter Press", "Otter Pres", "Café Crème", "Cafe Creme", "Blue Wren Catering", "BWC Leeds"]
@@ -185,3 +186,22 @@ def test_a_process_that_has_just_started_sees_every_decision(client, monkeypatch
     assert steward.run.amendments.count() == 2
     steward.post("undo")
     assert steward.clusters() == ["ab", "de"]
+
+
+def test_rows_that_are_stored_in_pieces_read_as_one_table(steward, monkeypatch):
+    whole = ledger.identities(steward.run).collect()
+    monkeypatch.setattr("matching.review.rows.ROWS_AT_ONCE", 2)
+    monkeypatch.setattr("matching.engine.results.identities.ROWS_AT_ONCE", 3)
+    run = steward.rerun().run
+    assert ledger.identities(run).collect().equals(whole)
+    assert [cells[1] for cells in read_rows(run.folder, range(len(NAMES))).values()] == NAMES
+    assert search_rows(run.folder, "CRÈME").to_list() == [3, 4]
+
+
+def test_a_contradiction_is_found_along_a_chain_of_decisions_between_unlinked_rows(client):
+    steward = Steward.start(client, table_of(["Moss Hall", "Pike Tools", "Quay Wells", "Blue Wren", "Otter Press"]))
+    for key, other in ("ab", "de", "bc"):
+        steward.mark(key, "same", other)
+    steward.mark("a", "different", "e")
+    assert steward.mark("c", "same", "d").refused
+    assert steward.clusters() == ["abc", "de"]

@@ -80,7 +80,7 @@ def named_keys(lines: pl.DataFrame) -> pl.Series:
 
 
 def holding(bound: pl.DataFrame) -> Decisions:
-    same, different, approved, pivots = (
-        bound.filter(decision=verdict, state="holds").select("left_row", "right_row").to_numpy() for verdict in VERDICTS
-    )
+    verdict = pl.col("decision").cast(pl.Enum(VERDICTS), strict=False).to_physical().cast(pl.Int32)
+    lines = bound.select(pl.when(state="holds").then(verdict), "left_row", "right_row").drop_nulls().to_numpy()
+    same, different, approved, pivots = (lines[lines[:, 0] == place, 1:] for place in range(len(VERDICTS)))
     return Decisions(same, different, approved, pivots[:, 0])

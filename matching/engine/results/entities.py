@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tabular.errors import InputError
-from tabular.kernels import Ints, Longs
+from tabular.kernels import Flags, Ints, Longs
 
 _STATE_COLUMNS = pl.Schema({"key": pl.String(), "entity": pl.Int64(), "next_entity": pl.Int64()})
 
@@ -50,13 +50,26 @@ def assign_entities(
     if earlier and keys is not None:
         now = pl.DataFrame({"key": keys.gather(order), "home": home[order]}).with_row_index("rank")
         both = now.join(pl.DataFrame({"key": earlier.keys, "old": earlier.ids}), on="key")
-        shares = both.group_by("home", "old").agg(pl.col("rank").min(), rows=pl.len().cast(pl.Int64))
-        heirs = _best(_best(shares, "old", "rank"), "home", "old")
+        # Most entities are as they were, and only the others need their rows counted.
+        moved = _has_several(both["home"], both["old"]) | _has_several(both["old"].rank("dense"), both["home"])
+        shares = both.filter(moved).group_by("home", "old").agg(pl.col("rank").min(), rows=pl.len().cast(pl.Int64))
+        kept = both.filter(~moved).with_columns(rows=pl.lit(1, pl.Int64)).select(shares.columns)
+        heirs, shares = pl.concat([_best(_best(shares, "old", "rank"), "home", "old"), kept]), pl.concat([shares, kept])
         ids[heirs["home"].to_numpy()], next_id = heirs["old"].to_numpy(), earlier.next_id
     new = order[((home == np.arange(len(home))) & (ids == 0))[order]]
     ids[new] = np.arange(next_id, next_id + len(new))
     changes = None if shares is None or not earlier else entity_changes(shares, ids, earlier.ids)
     return Entities(keys, ids[home], next_id + len(new), changes)
+
+
+def _has_several(groups: pl.Series, values: pl.Series) -> Flags:
+    """For each row, whether its group has more than one value. Groups are small numbers."""
+    group, value = groups.to_numpy(), values.to_numpy()
+    some = np.empty(group.max(initial=0) + 1, value.dtype)
+    some[group] = value
+    is_mixed = np.zeros(len(some), np.bool_)
+    is_mixed[group[some[group] != value]] = True
+    return is_mixed.take(group)
 
 
 def _best(shares: pl.DataFrame, of: str, tie: str) -> pl.DataFrame:

@@ -18,6 +18,7 @@ from tabular.values import as_text
 
 OF_RIGHT_TABLE = "\x1f"  # Before a key. Two tables' keys may be equal, and no key starts with this.
 DOMAIN_LETTERS, CELL_LETTERS, CONTENT_LETTERS = 3, 6, 12
+ROWS_AT_ONCE = 1 << 15  # Few enough to stay in the processor's cache.
 _ALPHABET = np.frombuffer(b"abcdefghijklmnopqrstuvwxyzABCDEF", np.uint8)  # No spreadsheet takes these for a number.
 
 
@@ -33,12 +34,13 @@ def identify(
     """The key, fingerprint and row (its position) of every row, or of those with these keys."""
     rows = row_keys(table, options).to_frame().with_columns(row=pl.int_range(pl.len(), dtype=pl.Int32))
     rows = rows if only is None else rows.filter(pl.col("key").is_in(only.implode()))
-    prints = []
+    prints: list[pl.Series] = []
     for side in sides_of(table, options):
         own = rows["row"] - side.first_row
         cells = side.table if only is None else side.table[own.filter(own.is_between(0, side.table.height - 1))]
         mapping = resolve_mapping(document, cells.columns, side.options.mapping)
-        prints.append(_fingerprints(mapped_cells(cells, document, mapping)))
+        mapped = pl.DataFrame(mapped_cells(cells, document, mapping))
+        prints += map(_fingerprints, list(mapped.iter_slices(ROWS_AT_ONCE)) or [mapped])
     return rows.select("key", fingerprint=pl.concat(prints), row="row")
 
 
@@ -89,9 +91,9 @@ def _keys(side: Side) -> pl.Series:
     return digests.select(pl.format("{}-{}", "digest", pl.col("digest").cum_count().over("digest"))).to_series()
 
 
-def _fingerprints(cells: dict[str, pl.Series]) -> pl.Series:
-    names = sorted(cells)
-    letters = np.empty((len(cells[names[0]]), len(names), DOMAIN_LETTERS + CELL_LETTERS), np.uint8)
+def _fingerprints(cells: pl.DataFrame) -> pl.Series:
+    names = sorted(cells.columns)
+    letters = np.empty((len(cells), len(names), DOMAIN_LETTERS + CELL_LETTERS), np.uint8)
     letters[:, :, :DOMAIN_LETTERS] = _letters(_hashes(pl.Series(names)), DOMAIN_LETTERS)
     for place, name in enumerate(names):
         letters[:, place, DOMAIN_LETTERS:] = _letters(_hashes(cells[name]), CELL_LETTERS)

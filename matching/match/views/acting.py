@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404, render
 from matching.models import Decision, Run
 from matching.review import actions
 from matching.review.contradictions import OverrulingError
-from matching.review.desk import Desk, deciding, rows_of
-from matching.review.ledger import DECISION_ID
+from matching.review.desk import Desk, deciding, is_current
+from matching.review.ledger import DECISION_ID, rows_of
 from matching.review.queue import Selection
 from tabular.errors import InputError
 
@@ -49,9 +49,7 @@ def respond(request: HttpRequest, template: str, run: Run, outcome: Outcome | No
     """The whole page, or after a decision the part that the decision may have changed."""
     frame = "partials/region.html" if outcome and "HX-Request" in request.headers else "reviewing.html"
     shared = {"frame": f"matching/match/{frame}", "run": run, "outcome": outcome, "tab": "review"}
-    return render(
-        request, f"matching/match/{template}", shared | {"editable": run == run.project.current_run} | context
-    )
+    return render(request, f"matching/match/{template}", shared | {"editable": is_current(run)} | context)
 
 
 def _decide(desk: Desk, request: HttpRequest, selection: Selection | None, outcome: Outcome) -> Decision:

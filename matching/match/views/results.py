@@ -41,8 +41,8 @@ def results(request: HttpRequest, run: Run) -> HttpResponse:
         "unmatched": review.rows - matched,
         "clusters": len(review.clusters),
         "approved": review.clusters["approved"].sum(),
-        "flagged": len(review.clusters.filter("flagged", approved=False)),
-        "queued": len(review.clusters.filter(views_of(run, review)["queue"])),
+        "flagged": review.clusters.select((pl.col("flagged") & ~pl.col("approved")).sum()).item(),
+        "queued": review.clusters.select(views_of(run, review)["queue"].sum()).item(),
         "reopened": len(reopened.waiting(run, review)),
         "sizes": _scaled(_sizes(review)),
         "rules": _scaled(_rules(review)),
@@ -61,7 +61,7 @@ def audit(request: HttpRequest, pk: int) -> HttpResponse:
 def _sizes(review: Review) -> list[Bar]:
     bars = []
     for least, most in SIZES:
-        count = len(review.clusters.filter(pl.col("size").is_between(least, most or review.rows)))
+        count = int(review.clusters["size"].is_between(least, most or review.rows).sum())
         label = f"{least} rows" if least == most else f"{least} to {most} rows" if most else f"Over {least - 1} rows"
         if count:
             bars.append(Bar(label, count, urlencode({"smallest": least, "largest": most or ""})))

@@ -9,7 +9,7 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
-from matching.engine.results.decision_lines import holding
+from matching.engine.clustering.decisions import Decisions
 from matching.match.views.acting import Outcome, act, respond
 from matching.models import Decision, Run
 from matching.review import queue, reopened
@@ -77,10 +77,12 @@ def clusters(request: HttpRequest, pk: int) -> HttpResponse:
         page, part = paged(request, asked, CLUSTERS_A_PAGE)
         context |= {"page": page, "questions": reopened.questions(run, part)}
     else:
-        shown = matching.filter(views[selection.show])
-        to_approve = queue.approvable(shown, views)
-        context |= _listed(request, run, review, selection, shown, outcome)
-        context |= {"to_approve": len(to_approve), "tally": queue.tally(to_approve)}
+        wanted = queue.approvable(selection.show, views)
+        context |= matching.select(to_approve=wanted.sum(), tally=queue.tally(wanted)).row(0, named=True)
+        page = Paginator(range(counts[selection.show]), CLUSTERS_A_PAGE).get_page(request.GET.get("page"))
+        shown = matching.select(*queue.ORDERED_BY, shown=views[selection.show]).filter("shown")
+        pivots = selection.page(shown, (page.number - 1) * CLUSTERS_A_PAGE, CLUSTERS_A_PAGE)
+        context |= {"page": page} | _listed(request, run, review, selection, pivots, outcome)
     return respond(request, "review.html", run, outcome, **context)
 
 
@@ -108,9 +110,9 @@ def get_ready(request: HttpRequest, pk: int) -> HttpResponse:
     """Asked for as a review page opens, so that the first decision finds the links and the kernels loaded."""
     run = finished_run(pk, "match")
     review = current(run)
-    decisions = holding(ledger_at(run, review.revision).lines)
+    ledger_at(run, review.revision)
     if len(smallest := review.clusters.bottom_k(1, by="size")):
-        review.stored.recluster(smallest["pivot"].to_numpy(), decisions)
+        review.stored.recluster(smallest["pivot"].to_numpy(), Decisions())
     return HttpResponse(status=204)
 
 
@@ -119,20 +121,18 @@ def _listed(
     run: Run,
     review: Review,
     selection: queue.Selection,
-    shown: pl.DataFrame,
+    pivots: list[int],
     outcome: Outcome | None,
 ) -> dict[str, Any]:
-    page = Paginator(range(len(shown)), CLUSTERS_A_PAGE).get_page(request.GET.get("page"))
-    pivots = selection.page(shown, (page.number - 1) * CLUSTERS_A_PAGE, CLUSTERS_A_PAGE)
     # A cluster that is being worked on stays in its place, though a decision has changed how doubtful it is.
-    homes = review.pivots_of(outcome.in_view) if outcome else {}
+    homes = review.pivots_of(outcome.in_view) if outcome and outcome.in_view else {}
     staying = list(dict.fromkeys(homes[row] for row in outcome.in_view if row in homes)) if outcome else []
     place = int(at) if (at := request.POST.get("place", "")[:3]).isdecimal() else 0
     pivots = [pivot for pivot in pivots if pivot not in staying]
     pivots[place:place] = staying
     listed = blocks(run, review, pivots, slice(LINES_IN_A_LIST), selection.q)
     onward = urlencode({"q": selection.q, "list": request.GET.urlencode()})  # A cluster's page leads back to this list.
-    return {"page": page, "blocks": listed, "stay": staying[0] if staying else None, "onward": onward}
+    return {"blocks": listed, "stay": staying[0] if staying else None, "onward": onward}
 
 
 def _unmatched(request: HttpRequest, run: Run, rows: pl.Series) -> dict[str, Any]:
