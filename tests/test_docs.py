@@ -1,4 +1,4 @@
-"""The README and the manual: their examples run, and their commands exist."""
+"""The README and the manual: their examples run, their commands exist, and their links lead somewhere."""
 
 import re
 import shlex
@@ -56,6 +56,12 @@ def command_lines(page):
     return [shlex.split(line[1], comments=True) for line in found if line]
 
 
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @each([page for page in PAGES if blocks(page, "python")])
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -86,3 +92,14 @@ def test_options_that_are_named_alone_exist(page):
     known = OF_OTHER_PROGRAMS.union(*map(options_of, COMMANDS.values()))
     named = {option for code in re.findall(r"`(--[^`]+)`", prose(page)) for option in OPTION.findall(code)}
     assert named - known == set()
+
+
+@each(PAGES)
+def test_links_lead_to_files_and_headings_that_exist(page):
+    broken = []
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
