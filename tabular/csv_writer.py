@@ -34,8 +34,9 @@ def _polars_writes(dtype: pl.DataType) -> bool:
 
 
 def _guard(texts: pl.Series) -> tuple[pl.Series, int]:
-    # Comparing rules out what starts with a letter or digit several times faster than searching would.
-    positions = ((texts < "0") | ((texts >= "=") & (texts < "A")) | (texts >= "\x85")).arg_true()
+    # The first byte rules out what starts with a letter or digit several times faster than searching would.
+    first = texts.cast(pl.Binary).bin.get(0, null_on_oob=True)
+    positions = ((first < ord("0")) | first.is_between(ord("="), ord("@")) | (first > 127)).arg_true()
     if len(positions):
         suspects = texts.gather(positions)
         positions = positions.filter(suspects.str.contains(_FORMULA) & ~suspects.str.contains(_HARMLESS))

@@ -109,8 +109,10 @@ def match(
     if out is not None:
         inputs = [(source, reading), (against, against_reading), kb, decisions, overrides]
         check_results(out, names + state_names, format, writing, inputs)
-    earlier = load_entities(previous.tables if isinstance(previous, MatchResult) else previous, key, keys, writing)
-    decided, states = load_decisions(decisions, table, document, options)
+    earlier, (decided, states) = work.both(
+        lambda: load_entities(previous.tables if isinstance(previous, MatchResult) else previous, key, keys, writing),
+        lambda: load_decisions(decisions, table, document, options),
+    )
 
     with keys_in_errors(keys):
         matching = match_table(table, document, options, decided, work.part(0.05, 0.4 if audit else 0.9))
