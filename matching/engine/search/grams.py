@@ -15,6 +15,7 @@ SHORT_GRAMS_UP_TO = 20_000
 SHORT_VALUE = 6  # One slip in so few letters may leave no run of them whole.
 MOST_VISITS = 1 << 16
 _LEVELS = 256
+_KEPT = np.arange(256) % np.arange(MOST_GRAMS // USUAL_GRAMS + 2).clip(1)[:, None] == 0  # [one in, byte]
 _MIX = np.int64(0x2545F4914F6CDD1D)
 
 
@@ -139,9 +140,14 @@ def _fill(index: GramIndex, entries: Entries) -> Ints:
         starts[bucket] += starts[bucket - 1]
     listed = np.empty(starts[-1], np.int32)
     for entry in range(index.size - 1, -1, -1):
-        for bucket in grams[: _grams(index, entries, entry, grams)]:
-            starts[bucket] -= 1
-            listed[starts[bucket]] = entry
+        # A step at a time for all of its buckets, which are far apart in memory, so that the waits overlap.
+        count = _grams(index, entries, entry, grams)
+        for place in range(count):
+            starts[grams[place]] -= 1
+            grams[place] = starts[grams[place]]
+            prefetch(listed, grams[place])
+        for place in range(count):
+            listed[grams[place]] = entry
     return listed
 
 
@@ -162,13 +168,10 @@ def _grams(index: GramIndex, entries: Entries, entry: int, grams: Longs) -> int:
                 # A Chinese or Japanese character says as much as two or three letters.
                 mixed = ((window & 0xFFFFFFFF if letter >= 0x2E80 else window) ^ salt) * _MIX
                 mixed = (mixed ^ mixed >> 32) * _MIX
-                if (
-                    read >= 3
-                    and count < room
-                    and (index.keep_one_in == 1 or (mixed >> 24 & 255) % index.keep_one_in == 0)
-                ):
+                if read >= 3 and count < room:
+                    # Written whether or not it is kept, as the processor could never guess which.
                     grams[count] = mixed >> 40 & bucket_mask
-                    count += 1
+                    count += _KEPT[index.keep_one_in, mixed >> 24 & 255]
         start, end = span(texts, wide(value))
         if entries.values.shape[1] == 1 and end - start <= SHORT_VALUE:
             # The letters in any order, which survive a swap of two.
