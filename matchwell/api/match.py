@@ -109,10 +109,11 @@ def match(
     if out is not None:
         inputs = [(source, reading), (against, against_reading), kb, decisions, overrides]
         check_results(out, names + state_names, format, writing, inputs)
-    earlier, (decided, states) = work.both(
+    earlier, loaded = work.both(
         lambda: load_entities(previous.tables if isinstance(previous, MatchResult) else previous, key, keys, writing),
         lambda: load_decisions(decisions, table, document, options),
     )
+    decided, states = loaded
 
     with keys_in_errors(keys):
         matching = match_table(table, document, options, decided, work.part(0.05, 0.4 if audit else 0.9))
