@@ -22,5 +22,5 @@ def shown_progress() -> Iterator[Callable[[str, float], None]]:
 
     columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Starting (the first run compiles for a minute)", total=1)
+        task = bar.add_task("Starting (the first run compiles for a minute or two)", total=1)
         yield lambda stage, share: bar.update(task, description=stage, completed=share)
