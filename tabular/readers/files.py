@@ -33,7 +33,7 @@ def open_file(path: Path, text_bytes: int | None = None) -> Iterator[tuple[IO[by
             if not stat.S_ISREG(status.st_mode):  # A pipe can be read only once.
                 file = _copy(opened, stack.enter_context(tempfile.TemporaryFile()), limits.FILE_BYTES)
             if peek(file, 2) == _GZIP:
-                size, packed = size_of(file), gzip.GzipFile(fileobj=file)
+                size, packed = size_of(file), gzip.GzipFile(fileobj=file, mode="rb")
                 start = io.BytesIO(packed.read(text_bytes or 0))
                 if text_bytes and _kind(start) == "text":
                     file = start
