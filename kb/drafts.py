@@ -74,8 +74,7 @@ def replace_draft(kb: KnowledgeBase, document: Document, seen: str | None = None
 @transaction.atomic
 def copy(kb: KnowledgeBase) -> KnowledgeBase:
     """A new knowledge base with the same draft, and no versions."""
-    name = free_name(_copy_name(kb), KnowledgeBase.everyones.values_list("name", flat=True))
-    return create(to_document(kb), name=name)
+    return create(to_document(kb), name=unused_name(_copy_name(kb)))
 
 
 @transaction.atomic
@@ -92,6 +91,17 @@ def publish(kb: KnowledgeBase, who: str = "") -> Version:
         changes=changes(before, document) if before else [],
         published_by=who,
     )
+
+
+def document_for_run(kb: KnowledgeBase, *, publishing: bool = False) -> Document:
+    """The latest version, or the draft where a run would begin by publishing that."""
+    latest = kb.latest_version
+    return latest.to_document() if latest and not publishing else to_document(kb)
+
+
+def is_ahead(kb: KnowledgeBase | None) -> bool:
+    """Whether a run would use a version that the draft has moved on from."""
+    return bool(kb and kb.latest_version and has_unpublished_changes(kb))
 
 
 def has_unpublished_changes(kb: KnowledgeBase) -> bool:
@@ -162,7 +172,7 @@ def document_of_one(kb: KnowledgeBase, model: type[Composite | Rule], data: Data
 def copy_part(part: Part) -> Part:
     kb = part.knowledge_base
     taken = (str(other) for other in chain(kb.domains.all(), kb.composites.all(), kb.rules.all()))
-    return save_part(type(part)(knowledge_base=kb), part_data(part) | {"name": free_name(_copy_name(part), taken)})
+    return save_part(type(part)(knowledge_base=kb), part_data(part) | {"name": _free_name(_copy_name(part), taken)})
 
 
 def move_rule(rule: Rule, *, earlier: bool) -> None:
@@ -195,7 +205,12 @@ def why_not_delete(thing: KnowledgeBase | Part) -> str | None:
     return None
 
 
-def free_name(wanted: str, taken: Iterable[str]) -> str:
+def unused_name(wanted: str) -> str:
+    """For a new knowledge base."""
+    return _free_name(wanted, KnowledgeBase.everyones.values_list("name", flat=True))
+
+
+def _free_name(wanted: str, taken: Iterable[str]) -> str:
     """The wanted name, numbered if it is taken."""
     folded = {name.casefold() for name in taken}
     names = chain([wanted], (f"{wanted} {number}" for number in count(2)))

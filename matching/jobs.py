@@ -26,7 +26,7 @@ from matching.engine.work import Work
 from matching.kinds import Summary
 from matching.models import Job
 from matching.spreading.dealer import Spreader
-from tabular.errors import InputError
+from tabular.errors import InputError, without_flags
 
 HEARTBEAT_SECONDS = 0.3
 MOST_ATTEMPTS = 2
@@ -91,7 +91,7 @@ def _attempt[SomeJob: Job](
     except StoppedError:
         pass
     except InputError as error:
-        _fail(job, str(error))
+        _fail(job, without_flags(error))
     except MemoryError:
         _fail(job, OUT_OF_MEMORY)
     except OSError as error:

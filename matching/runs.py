@@ -47,7 +47,7 @@ def recover(*, alone: bool = False) -> None:
 
 
 def why_not_delete(run: Run) -> str | None:
-    if run == run.project.current_run:
+    if run.is_current():
         return "This run holds the project's current results. Run the project again first, or delete the project."
     return None
 

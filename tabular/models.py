@@ -47,6 +47,11 @@ class Upload(Shared):
         return reverse("tabular:preview", args=[self.pk])
 
     @property
+    def stem(self) -> str:
+        """Its name without the file's suffix, for naming what is made from it."""
+        return self.name.removesuffix(Path(self.file_name).suffix)
+
+    @property
     def notation(self) -> Notation:
         return Notation(cast(Any, self.date_order or None), cast(Any, self.decimal_mark or None))
 

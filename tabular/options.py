@@ -1,9 +1,9 @@
 """What a user can say about a table. Whatever is left as None is worked out from the table itself."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-from tabular.errors import InputError
+from tabular.errors import InputError, require_choice
 from tabular.limits import CELL_CHARACTERS
 
 DateOrder = Literal["day-first", "month-first"]
@@ -23,8 +23,10 @@ class Notation:
     decimal_mark: DecimalMark | None = None
 
     def __post_init__(self) -> None:
-        _require_choice("date order", self.date_order, ("day-first", "month-first"))
-        _require_choice("decimal mark", self.decimal_mark, (".", ","))
+        if self.date_order is not None:
+            require_choice("date order", self.date_order, get_args(DateOrder))
+        if self.decimal_mark is not None:
+            require_choice("decimal mark", self.decimal_mark, get_args(DecimalMark))
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ class ReadOptions:
     quoting: Quoting | None = None
 
     def __post_init__(self) -> None:
-        _require_choice("quoting", self.quoting, ("double", "single", "backslash", "none"))
+        if self.quoting is not None:
+            require_choice("quoting", self.quoting, get_args(Quoting))
         separator = self.separator_character
         if separator and (len(separator) > 1 or separator in '"\r\n'):
             raise InputError(f"The separator must be one character or one of: {', '.join(SEPARATORS)}.")
@@ -67,7 +70,7 @@ class WriteOptions:
     if_exists: IfExists = "fail"
 
     def __post_init__(self) -> None:
-        _require_choice("choice for an existing table", self.if_exists, ("fail", "append", "replace"))
+        require_choice("choice for an existing table", self.if_exists, get_args(IfExists))
 
 
 def parse_widths(text: str) -> tuple[int, ...]:
@@ -75,8 +78,3 @@ def parse_widths(text: str) -> tuple[int, ...]:
         return tuple(int(width) for width in text.replace(",", " ").split())
     except ValueError:
         raise InputError(f"Column widths are whole numbers, such as 10,25,8; '{text}' is not.") from None
-
-
-def _require_choice(what: str, value: str | None, choices: tuple[str, ...]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"The {what} must be {' or '.join(map(repr, choices))}, not {value!r}.")

@@ -5,10 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from tabular.errors import InputError
 from tabular.locations import is_database_url
 from tabular.options import Format, WriteOptions
-from tabular.write import Target, check_file, check_folder, write_folder, write_table
+from tabular.write import Target, check_file, check_folder, refuse_database_options, write_folder, write_table
 
 
 def check_output(target: Target, writing: WriteOptions = WriteOptions(), inputs: Iterable[object] = ()) -> None:
@@ -18,7 +17,7 @@ def check_output(target: Target, writing: WriteOptions = WriteOptions(), inputs:
 
         check_database([writing.table or ""], target, writing.if_exists, inputs)
     else:
-        _refuse_database_options(target, writing)
+        refuse_database_options(target, writing.table, writing.if_exists)
         check_file(target, inputs)
 
 
@@ -40,7 +39,7 @@ def check_results(
 
         check_database([table_name(name, writing) for name in names], target, writing.if_exists, inputs)
     else:
-        _refuse_database_options(target, writing)
+        refuse_database_options(target, writing.table, writing.if_exists)
         check_folder(target, names, format, inputs)
 
 
@@ -58,15 +57,10 @@ def write_results(
 
         write_database({table_name(name, writing): frame for name, frame in tables.items()}, target, writing.if_exists)
         return 0
-    _refuse_database_options(target, writing)
+    refuse_database_options(target, writing.table, writing.if_exists)
     return write_folder(target, tables, format, raw=writing.raw, summary=summary)
 
 
 def table_name(name: str, writing: WriteOptions) -> str:
     stem = name.partition(".")[0]
     return f"{writing.table}_{stem}" if writing.table else stem
-
-
-def _refuse_database_options(target: Target, writing: WriteOptions) -> None:
-    if writing.table or writing.if_exists == "append":
-        raise InputError(f"'{target}' is not a database URL; only a database has tables to name or append to.")

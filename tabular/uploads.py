@@ -1,6 +1,5 @@
 """Keeping uploaded tables: storing one, reading it again in another way, copying and deleting."""
 
-import re
 import shutil
 import tempfile
 import uuid
@@ -19,7 +18,7 @@ from django.db.models.deletion import Collector
 from access.models import without_hidden
 from tabular import limits
 from tabular.columns import list_names
-from tabular.errors import InputError
+from tabular.errors import InputError, without_flags
 from tabular.models import Upload
 from tabular.options import Notation, ReadOptions
 from tabular.read import read_file, read_table
@@ -158,14 +157,10 @@ def _read(upload: Upload, options: ReadOptions) -> None:
     try:
         frame, layout = read_file(upload.original_path, options)
     except InputError as error:
-        upload.problem, upload.found, upload.row_count, upload.columns = _without_flags(str(error)), {}, 0, []
+        upload.problem, upload.found, upload.row_count, upload.columns = without_flags(error), {}, 0, []
     else:
         upload.problem, upload.found = "", asdict(layout)
         _keep_rows(upload, frame)
-
-
-def _without_flags(message: str) -> str:
-    return re.sub(r" \(--[^)]*\)", "", message)
 
 
 def _keep_rows(upload: Upload, frame: pl.DataFrame) -> None:

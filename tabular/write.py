@@ -35,11 +35,15 @@ def write_table(
 
         write_database({table or "": frame}, target, if_exists)
         return 0
-    if table or if_exists == "append":
-        raise InputError(f"'{target}' is a file; only a database has tables to name or append to.")
+    refuse_database_options(target, table, if_exists)
     format, path = check_file(target), Path(target).resolve()
     with staged(path.parent) as stage:
         return _write_file(frame, stage / path.name, format, raw)
+
+
+def refuse_database_options(target: Target, table: str | None, if_exists: IfExists) -> None:
+    if table or if_exists == "append":
+        raise InputError(f"'{target}' is not a database URL; only a database has tables to name or append to.")
 
 
 def check_file(target: Target, inputs: Iterable[object] = ()) -> Format:

@@ -10,7 +10,7 @@ from kb import drafts
 from kb.models import KnowledgeBase
 from matching.engine.cleansing.cleanse import cleansing_mapping
 from matching.engine.mapping import fed_domains
-from matching.match.forms import TableField
+from matching.forms import TableField, chosen_in
 from matching.models import Project
 from tabular.errors import InputError
 from tabular.models import Upload
@@ -30,14 +30,11 @@ class CleanseForm(forms.Form):
         values |= chosen
         super().__init__(chosen if bound else None, initial=values)
         self.project = project
-        self.upload, self.kb = self._chosen("table"), self._chosen("knowledge_base")
-        latest = self.kb and self.kb.latest_version
-        self.has_draft = bool(latest and drafts.has_unpublished_changes(self.kb))
+        self.upload, self.kb = chosen_in(self, "table"), chosen_in(self, "knowledge_base")
+        self.has_draft = drafts.is_ahead(self.kb)
         if self.upload and self.kb:
-            self.document = (
-                latest.to_document() if latest and not values.get("publish") else drafts.to_document(self.kb)
-            )
-            self.initial["name"] = values["name"] or self.upload.name
+            self.document = drafts.document_for_run(self.kb, publishing=bool(values.get("publish")))
+            self.initial["name"] = values["name"] or self.upload.stem
             self._offer_columns(self.upload.columns)
 
     def mapping_fields(self) -> list[forms.BoundField]:
@@ -61,11 +58,6 @@ class CleanseForm(forms.Form):
         project.name, project.table, project.knowledge_base = self.cleaned_data["name"], self.upload, self.kb
         project.settings = {"mapping": self.mapping}
         return project
-
-    def _chosen(self, name: str) -> Any:
-        with suppress(forms.ValidationError):
-            return self.fields[name].to_python(self.initial.get(name))
-        return None
 
     def _offer_columns(self, columns: list[str]) -> None:
         names = self.document.names()

@@ -57,8 +57,7 @@ def match_table(
 def prepare(table: pl.DataFrame, document: Document, options: MatchOptions, work: Work = Work()) -> tuple[Fields, Rows]:
     """The compared values of the table, or of two, in the order of the keys."""
     sides = sides_of(table, options)
-    if (height := sum(side.table.height for side in sides)) >= MAX_ROWS:
-        raise InputError(f"There are {height:,} rows. Matchwell matches up to {MAX_ROWS - 1:,} in one run.")
+    check_rows(height := sum(side.table.height for side in sides))
     domains, order, filled = _standardised(sides[0], document, work.part(0, 0.7 / len(sides)))
     for side in sides[1:]:
         try:
@@ -69,6 +68,11 @@ def prepare(table: pl.DataFrame, document: Document, options: MatchOptions, work
         order, filled = np.concatenate([order, other_order]), np.concatenate([filled, other_filled])
     rows = Rows(order, np.arange(height, dtype=np.int32), filled, linking_of(table, options))
     return Fields(document, domains, options.min_score, work.part(0.7, 1)), rows
+
+
+def check_rows(count: int) -> None:
+    if count >= MAX_ROWS:
+        raise InputError(f"There are {count:,} rows. Matchwell matches up to {MAX_ROWS - 1:,} in one run.")
 
 
 def _standardised(side: Side, document: Document, work: Work) -> tuple[dict[str, Column], Ints, Ints]:

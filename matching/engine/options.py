@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 import polars as pl
 
 from kb.document import ClusterMode
-from tabular.errors import InputError
+from tabular.errors import InputError, require_choice
 from tabular.options import Notation
 
 Pairing = Literal["many-to-many", "many-to-one", "one-to-one"]
@@ -25,7 +25,7 @@ class Against:
     pairing: Pairing = "many-to-many"  # Otherwise this table is a trusted master, whose rows never merge.
 
     def __post_init__(self) -> None:
-        require_choice("The pairing", self.pairing, get_args(Pairing))
+        require_choice("pairing", self.pairing, get_args(Pairing))
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class MatchOptions:
     against: Against | None = None
 
     def __post_init__(self) -> None:
-        require_choice("The cluster mode", self.clusters, get_args(ClusterMode))
+        require_choice("cluster mode", self.clusters, get_args(ClusterMode))
         if self.min_score and not 50 <= self.min_score <= 100:
             raise InputError(f"The minimum score is from 50 to 100, not {self.min_score:g}.")
         if self.against and self.against.key and not self.key:
@@ -59,8 +59,3 @@ def sides_of(table: pl.DataFrame, options: MatchOptions) -> list[Side]:
         return [Side(table, options, 0)]
     own = replace(options, key=other.key or options.key, mapping=other.mapping, notation=other.notation)
     return [Side(table, options, 0), Side(other.table, own, table.height)]
-
-
-def require_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{what} is {', '.join(choices[:-1])} or {choices[-1]}, not {value!r}.")

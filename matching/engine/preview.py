@@ -14,7 +14,7 @@ from matching.engine.match import prepare
 from matching.engine.options import MatchOptions
 from matching.engine.search.audit import sample_rows
 from matching.engine.search.candidates import find_links
-from matching.engine.search.links import Linker
+from matching.engine.search.links import Linker, still_passing
 from tabular.options import Notation
 
 LOWEST_SHOWN = 50
@@ -60,11 +60,7 @@ def preview_rule(
     from_each_end = sampled[left] * (rows[right] - (left == right)) + (left != right) * sampled[right] * rows[left]
     pairs = from_each_end * scale / 2
 
-    # Scores are kept rounded, so the scorer itself settles which of those at the very minimum pass.
-    minimum = document.rules[0].min_score
-    passes = links.score >= minimum * 100
-    close = np.flatnonzero(np.abs(links.score - minimum * 100) <= 1)
-    passes[close] = Linker(fields, rule, "").scorer.scores(links.left[close], links.right[close]) >= 0
+    minimum, passes = document.rules[0].min_score, still_passing(links, fields.values, rule)
     matched = np.union1d(left[passes], right[passes])
     scores = np.where(passes, links.score, np.minimum(links.score, minimum * 100 - 1)).astype(np.int64)
     counts = np.bincount(scores // 100, pairs, 101)

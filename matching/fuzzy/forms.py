@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 from django import forms
 
 from kb import drafts
-from kb.document import Document
 from kb.models import KnowledgeBase
 from matching.engine.fuzzy.options import DELIMITERS, MOST_COLUMNS, Comparison, Cut
+from matching.forms import TableField, chosen_in, examples
 from matching.fuzzy.settings import comparison_from
-from matching.match.forms import TableField
 from matching.models import Project
 from tabular.columns import find_column
 from tabular.errors import InputError
@@ -85,24 +83,18 @@ class ComparisonForm(forms.Form):
         """`changed` names the field that was just chosen, so that what depends on it can follow."""
         super().__init__(values if bound else None, initial=values, use_required_attribute=False)
         self.project, self.changed = project, changed
-        self.table: Upload | None = self.chosen("source")
-        self.other: Upload | None = self.chosen("reference") if "reference" in self.fields else None
-        self.kb: KnowledgeBase | None = self.chosen("knowledge_base")
-        self.has_draft = bool(self.kb and self.kb.latest_version and drafts.has_unpublished_changes(self.kb))
-        self.document = _document(self.kb) if self.kb else None
+        self.table: Upload | None = chosen_in(self, "source")
+        self.other: Upload | None = chosen_in(self, "reference") if "reference" in self.fields else None
+        self.kb: KnowledgeBase | None = chosen_in(self, "knowledge_base")
+        self.has_draft = drafts.is_ahead(self.kb)
+        self.document = drafts.document_for_run(self.kb) if self.kb else None
         self.rows: list[ColumnForm] = []
         if self.table and (self.other or "reference" not in self.fields):
-            self.initial["name"] = values.get("name") or stem(self.table)
+            self.initial["name"] = values.get("name") or self.table.stem
             self._offer_columns(self.table)
         for form in (self, *self.rows):
             for name in RESHAPING & set(form.fields):
                 form.fields[name].widget.attrs["hx-post"] = ""
-
-    def chosen(self, name: str) -> Any:
-        try:
-            return self.fields[name].to_python(self.initial.get(name))
-        except forms.ValidationError:
-            return None
 
     def so_far(self) -> Values:
         """What has been chosen, as it would be posted."""
@@ -162,8 +154,8 @@ class ComparisonForm(forms.Form):
             form.fields["reference_column"].required = bool(self.other and row["column"])
             for field in form.fields.values():
                 field.widget.attrs["aria-label"] = f"{field.label} {place + 1}"
-            form.examples = _examples(head, row["column"])
-            form.reference_examples = _examples(other_head, row.get("reference_column"))
+            form.examples = examples(head, row["column"])
+            form.reference_examples = examples(other_head, row.get("reference_column"))
             self.rows.append(form)
 
     def _for_table(self, given: list[Values], head: pl.DataFrame, other_head: pl.DataFrame | None) -> list[Values]:
@@ -210,10 +202,6 @@ def likely_column(head: pl.DataFrame, other_head: pl.DataFrame | None) -> str:
     return max(head.columns, key=appeal)
 
 
-def stem(table: Upload) -> str:
-    return table.name.removesuffix(Path(table.file_name).suffix)
-
-
 def _row(values: Mapping[str, Any], place: int) -> Values:
     prefix = f"c{place}-"
     return {name: values.get(prefix + name) for name in ColumnForm.base_fields} | {"prefix": prefix}
@@ -231,13 +219,3 @@ def _named_like(names: list[str], column: str) -> str | None:
     with suppress(InputError):  # Two names fit, so the user chooses.
         return find_column(names, column)
     return None
-
-
-def _examples(head: pl.DataFrame | None, column: str | None) -> list[str]:
-    if head is None or column is None or column not in head.columns:
-        return []
-    return as_text(head[column]).drop_nulls().unique(maintain_order=True).head(3).to_list()
-
-
-def _document(kb: KnowledgeBase) -> Document:
-    return latest.to_document() if (latest := kb.latest_version) else drafts.to_document(kb)

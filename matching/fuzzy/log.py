@@ -36,7 +36,7 @@ class Revision(NamedTuple):
 def revision_of(run: Run) -> Revision:
     """An earlier run stays as its reviewers left it."""
     decisions = run.project.decisions.all()
-    if run.finished and run != run.project.current_run:
+    if run.finished and not run.is_current():
         decisions = decisions.filter(Q(run=run) | Q(when__lte=run.finished))
     return Revision(*decisions.values_list("pk", "when").first() or ())
 
@@ -96,11 +96,6 @@ def deciding(run: Run, who: str, check: Callable[[Run], object]) -> Iterator[Des
     """For one decision, which is stored only if `check` then accepts the run."""
     with transaction.atomic():
         run.project.lock()
-        require_current(run)
+        run.require_current()
         yield Desk(run, who, lines_at(run, revision_of(run)))
         check(run)
-
-
-def require_current(run: Run) -> None:
-    if (latest := run.project.current_run) != run:
-        raise InputError(f"Nothing was saved: {latest} has newer results, and decisions are now made there.")

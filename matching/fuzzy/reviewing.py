@@ -7,13 +7,13 @@ from typing import Any
 
 import polars as pl
 from django.contrib import messages
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from matching.fuzzy.log import Desk, deciding
 from matching.match.views.acting import Outcome
 from matching.models import Decision, Run
+from matching.views.posted import number
 from tabular.errors import InputError
 
 View = Callable[..., HttpResponse]
@@ -45,7 +45,7 @@ def act(request: HttpRequest, run: Run, decide: Decide, settle: Callable[[Run], 
 def respond(request: HttpRequest, template: str, run: Run, outcome: Outcome | None, **context: object) -> HttpResponse:
     is_part = outcome and "HX-Request" in request.headers
     frame = "matching/match/partials/region.html" if is_part else "matching/fuzzy/reviewing.html"
-    shared = {"frame": frame, "run": run, "outcome": outcome, "editable": run == run.project.current_run}
+    shared = {"frame": frame, "run": run, "outcome": outcome, "editable": run.is_current()}
     return render(request, f"matching/{template}", shared | {"tab": "review"} | context)
 
 
@@ -83,12 +83,6 @@ def undone_values(run: Run, outcome: Outcome | None) -> pl.Series:
 def choice(request: HttpRequest, name: str, choices: dict[str, str]) -> str:
     """One of the choices, from the URL; by default the first."""
     return chosen if (chosen := request.GET.get(name, "")) in choices else next(iter(choices))
-
-
-def number(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 19):
-        raise BadRequest
-    return int(text)
 
 
 def quoted(value: str) -> str:

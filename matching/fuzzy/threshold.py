@@ -18,7 +18,7 @@ EXAMPLES = 5
 
 def posted(request: HttpRequest, run: Run) -> float | None:
     """Where the slider was left. An earlier run's threshold stays as it is."""
-    if "threshold" not in request.POST or run != run.project.current_run:
+    if "threshold" not in request.POST or not run.is_current():
         return None
     try:
         return float(share_field().clean(request.POST.get("threshold")))

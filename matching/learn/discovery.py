@@ -15,7 +15,7 @@ from kb.models import Domain, KnowledgeBase
 from matching.engine.cleansing.discovery import discover
 from matching.learn.columns import column_for
 from matching.learn.proposals import proposals_page
-from tabular.errors import InputError
+from tabular.errors import InputError, without_flags
 from tabular.models import Upload
 
 
@@ -34,7 +34,7 @@ def page(request: HttpRequest, kb_id: int) -> HttpResponse:
                 found = _discovered(table.pk, table.version, asked["column"], domain.pk, asked.get("since", ""))
                 proposed = without_dismissed(found, domain.source.dismissed)
             except InputError as error:
-                context["problem"] = str(error)
+                context["problem"] = without_flags(error)
     return proposals_page(request, "matching/learn/discovery.html", domain, proposed, context)
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -14,6 +13,7 @@ from kb import drafts, values
 from kb.lessons import unlisted
 from kb.models import Domain
 from matching.review.differences import highlighted
+from matching.views.paging import paged
 from tabular.errors import InputError
 
 PAGE_SIZE = 100
@@ -33,10 +33,10 @@ def proposals_page(
     if request.method == "POST":
         _act(request, domain, found)
         return redirect(request.get_full_path())
-    page = Paginator(range(len(found)), PAGE_SIZE).get_page(request.GET.get("page"))
+    page, listed = paged(request, found, PAGE_SIZE)
     shown = [
         each | {"id": json.dumps(each["value"]), "marked": highlighted(each["value"], each["leader"])}
-        for each in found[list(page)].to_dicts()
+        for each in listed.to_dicts()
     ]
     views = [
         (status, label, counts.get(status, 0)) for status, label in VIEWS.items() if status in counts or status == view

@@ -4,9 +4,9 @@ from django import forms
 
 from matching.engine.fuzzy.decisions import keys
 from matching.engine.fuzzy.options import MOST_MATCHES, Comparison, Cut
-from matching.fuzzy.forms import ComparisonForm, Values, offer, share_field, stem
+from matching.forms import TableField
+from matching.fuzzy.forms import ComparisonForm, Values, offer, share_field
 from matching.lookup import indexes
-from matching.match.forms import TableField
 from matching.models import Project, StoredIndex
 from tabular.errors import InputError
 from tabular.models import Upload
@@ -62,7 +62,7 @@ class LookupForm(ComparisonForm):
             offer(self.fields["keep"], self.other.columns)
             offer(self.fields["key"], self.table.columns, "Their compared values")
             offer(self.fields["reference_key"], self.other.columns, "Their compared values")
-            self.initial["index_name"] = values.get("index_name") or stem(self.other)
+            self.initial["index_name"] = values.get("index_name") or self.other.stem
             if values.get("index_mode") == "reuse":
                 self.initial.setdefault("reused", values.get("index_name"))
 

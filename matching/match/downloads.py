@@ -8,7 +8,7 @@ import polars as pl
 from matching.engine.results.outputs import Outputs
 from matching.kinds import Download
 from matching.match.inputs import Inputs
-from matching.match.survivors import merges, survivorship
+from matching.match.survivors import survivorship
 from matching.models import Run
 from matching.review.entities import id_changes, settled
 from matching.review.exchange import decisions_table, overrides_table
@@ -42,10 +42,10 @@ OUTPUTS = {
 def downloads(run: Run) -> dict[str, Download]:
     offered = {
         **dict.fromkeys(["both", "left_only", "right_only"], bool(run.other_table_id)),
-        **dict.fromkeys(["survivors", "golden", "golden_origins"], merges(run)),
+        **dict.fromkeys(["survivors", "golden", "golden_origins"], not run.overlaps),
         "entities": bool(run.key),
         "entity_changes": bool(run.summary["since"]),
-        "overrides": merges(run) and bool(run.key),
+        "overrides": not run.overlaps and bool(run.key),
     }
     return {
         name: Download(*words, partial(_table, run, name)) for name, words in OUTPUTS.items() if offered.get(name, True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -13,10 +12,10 @@ from kb.document import Document
 from kb.models import KnowledgeBase
 from matching.engine.mapping import needed_domains, resolve_mapping, suggest_mapping
 from matching.engine.options import Against, MatchOptions
+from matching.forms import TableField, chosen_in, examples
 from matching.models import Project
 from tabular.errors import InputError
 from tabular.models import Upload
-from tabular.values import as_text
 
 CLUSTER_MODES = [
     ("bounded", "Bounded: each row is at most two links from its cluster's pivot"),
@@ -29,11 +28,6 @@ PAIRINGS = [
     ("one-to-one", "One to one: one row of each table"),
 ]
 OTHER = "other_"  # Before the name of a field for the second table.
-
-
-class TableField(forms.ModelChoiceField):  # type: ignore[type-arg]  # Generic in the stubs alone.
-    def label_from_instance(self, table: Upload) -> str:
-        return f"{table.name} ({table.row_count:,} rows, {table.created:%d %b %Y})"
 
 
 class MatchForm(forms.Form):
@@ -69,12 +63,12 @@ class MatchForm(forms.Form):
         super().__init__(chosen if bound else None, initial=values)
         self.project = project
         self.tables: dict[str, Upload] = {
-            side: table for side in ("", OTHER) if (table := self._instance(f"{side}table", values))
+            side: table for side in ("", OTHER) if (table := chosen_in(self, f"{side}table"))
         }
         self.chosen_table = self.tables.get("")
-        self.kb = self._instance("knowledge_base", values)
-        self.has_draft = bool(self.kb and self.kb.latest_version and drafts.has_unpublished_changes(self.kb))
-        self.document = _document(self.kb, draft=bool(values.get("publish"))) if self.kb else None
+        self.kb = chosen_in(self, "knowledge_base")
+        self.has_draft = drafts.is_ahead(self.kb)
+        self.document = drafts.document_for_run(self.kb, publishing=bool(values.get("publish"))) if self.kb else None
         self.mapped = _mappable(self.document) if self.document else []
         # The choice of clusters follows the knowledge base until the user makes another.
         usual = self.document.clusters if self.document else "bounded"
@@ -82,7 +76,7 @@ class MatchForm(forms.Form):
             self.initial["clusters"] = usual
         self.initial["usual_clusters"] = usual
         if table := self.chosen_table:
-            self.initial["name"] = values.get("name") or table.name.removesuffix(Path(table.file_name).suffix)
+            self.initial["name"] = values.get("name") or table.stem
         for side, table in self.tables.items():
             self._offer_columns(side, table, values)
 
@@ -96,7 +90,8 @@ class MatchForm(forms.Form):
         heads, rows = {side: table.head(50) for side, table in self.tables.items()}, []
         for name in self.mapped:
             fields = [
-                (field := self[f"{side}map-{name}"], _examples(head, field.value())) for side, head in heads.items()
+                (field := self[f"{side}map-{name}"], " · ".join(examples(head, field.value())))
+                for side, head in heads.items()
             ]
             rows.append({"name": name, "composite": self.document and self.document.composite(name), "fields": fields})
         return rows
@@ -142,12 +137,6 @@ class MatchForm(forms.Form):
         MatchOptions(cleaned["key"], clusters=cleaned["clusters"], against=Against(pl.DataFrame(), **against))
         return against
 
-    def _instance(self, name: str, values: Mapping[str, Any]) -> Any:
-        try:
-            return self.fields[name].to_python(values.get(name))
-        except forms.ValidationError:
-            return None
-
     def _offer_columns(self, side: str, table: Upload, values: Mapping[str, Any]) -> None:
         columns, key = [(column, column) for column in table.columns], self.fields[f"{side}key"]
         assert isinstance(key, forms.ChoiceField)
@@ -177,11 +166,6 @@ def likely_key(table: Upload) -> str:
     return ""
 
 
-def _examples(head: pl.DataFrame, column: str | None) -> str:
-    cells = as_text(head[column]).drop_nulls() if column in head.columns and column else pl.Series([])
-    return " · ".join(cells.unique(maintain_order=True).head(3))
-
-
 def _saved(project: Project) -> dict[str, Any]:
     if not project.pk:
         return {}
@@ -196,11 +180,6 @@ def _saved(project: Project) -> dict[str, Any]:
         }
     tables = {"table": project.table_id, "other_table": project.other_table_id}
     return saved | tables | {"name": project.name, "knowledge_base": project.knowledge_base_id}
-
-
-def _document(kb: KnowledgeBase, *, draft: bool) -> Document:
-    latest = kb.latest_version
-    return latest.to_document() if latest and not draft else drafts.to_document(kb)
 
 
 def _mappable(document: Document) -> list[str]:

@@ -42,10 +42,6 @@ class Golden:
     values: list[Value]
 
 
-def merges(run: Run) -> bool:
-    return bool(run.settings.get("clusters") != "overlapping")
-
-
 def survivorship(run: Run, review: Review) -> Survivorship:
     """The project's choice, less the rules and typed values for columns that this run's table lacks."""
     saved, columns = run.project.settings.get("survivors", {}), run.summary["columns"]

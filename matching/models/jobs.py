@@ -12,6 +12,7 @@ from django.utils import timezone
 from access.models import Guarded
 from kb.document import Document
 from matching.models.projects import Project
+from tabular.errors import InputError
 
 
 class Job(Guarded):
@@ -93,6 +94,21 @@ class Run(Job):
     def key(self) -> str:
         """The column that identifies a row, or blank."""
         return str(self.settings.get("key") or "")
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether a row may be in several clusters, which then have no survivors."""
+        return bool(self.settings.get("clusters") == "overlapping")
+
+    def is_current(self) -> bool:
+        """Whether it holds the project's latest results, and so is where decisions are made."""
+        later = Run.everyones.filter(project=self.project_id, state=self.State.DONE, number__gt=self.number)
+        return self.is_done and not later.exists()
+
+    def require_current(self) -> None:
+        if not self.is_current():
+            latest = self.project.current_run
+            raise InputError(f"Nothing was saved: {latest} has newer results, and decisions are now made there.")
 
     @cached_property
     def document(self) -> Document:

@@ -1,6 +1,5 @@
 """Reading a table from a database, and a project's nightly run."""
 
-import re
 from typing import cast
 
 from django.contrib import messages
@@ -15,7 +14,7 @@ from matching import runs
 from matching.models import Project
 from matching.nightly import checks, connections, extracts, job
 from matching.nightly.forms import PlanForm, SourceForm
-from tabular.errors import InputError
+from tabular.errors import InputError, without_flags
 
 LISTED = 10
 
@@ -27,7 +26,7 @@ def from_database(request: HttpRequest) -> HttpResponse:
         try:
             table = extracts.take(**form.cleaned_data)
         except InputError as error:
-            form.add_error(None, re.sub(r" \(--[^)]*\)", "", str(error)))
+            form.add_error(None, without_flags(error))
         else:
             return redirect(reverse("tabular:preview", args=[table.pk], query=request.GET))
     context = {"form": form, "cancel_url": reverse("tabular:list"), "is_granted": connections.granted("read").exists()}

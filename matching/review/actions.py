@@ -26,7 +26,7 @@ def approve(desk: Desk, members: pl.DataFrame) -> Decision:
     lines = new_lines("approved", members.filter(pl.col("row") != pl.col("pivot")).select("pivot", "row"))
     inside = among("left_row", members["row"]) & among("right_row", members["row"])
     # Where clusters overlap, these rows' other approvals are of other clusters.
-    replaced = (pl.col("decision") == "approved") & (among("left_row", pivots) if _overlaps(desk) else _HOLDS)
+    replaced = (pl.col("decision") == "approved") & (among("left_row", pivots) if desk.run.overlaps else _HOLDS)
     earlier = desk.ledger.about(members["row"]).filter(replaced | _IS_REOPENED & inside)
     what = f"the cluster of {_named(desk, pivots)}" if len(pivots) == 1 else f"{len(pivots):,} clusters"
     return desk.record(f"Approved {what} ({len(members):,} rows)", lines, earlier)
@@ -145,10 +145,6 @@ def _held_together(
 def _require_members(members: pl.DataFrame, rows: list[int]) -> None:
     if not set(rows) <= set(members["row"]):
         raise InputError("That row is not in this cluster.")
-
-
-def _overlaps(desk: Desk) -> bool:
-    return bool(desk.run.settings.get("clusters") == "overlapping")
 
 
 def _named(desk: Desk, rows: Iterable[int]) -> str:

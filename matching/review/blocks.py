@@ -6,7 +6,6 @@ from typing import Any
 import polars as pl
 from django.utils.safestring import SafeString
 
-from matching.engine.clustering.members import DECISION
 from matching.models import Run
 from matching.review.clusters import Review, among, signature
 from matching.review.comparison import CHANGES
@@ -72,7 +71,7 @@ def blocks(
     named = [member[end] for listed in shown.values() for member in listed for end in ("row", "sibling")]
     named += [*conflicts["row"], *conflicts["rival"]]
     sheet = Sheet(run, (row for row in named if row is not None), all_columns=all_columns)
-    rules = {DECISION: "Decision"} | {place: rule.name for place, rule in enumerate(review.stored.document.rules)}
+    rules = review.rule_names
     facts = {each["pivot"]: each for each in review.clusters.filter(among("pivot", pivots)).to_dicts()}
     headers = sheet.headers()
     return [

@@ -17,6 +17,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from matching.engine.clustering.members import DECISION
+from matching.engine.results.outputs import DECISION_NAME
 from matching.engine.stored import StoredRun
 from matching.models import Amendment, Run
 from tabular.kernels import Ints
@@ -42,6 +44,11 @@ class Review:
     @property
     def stored(self) -> StoredRun:
         return stored_run(self.folder)
+
+    @property
+    def rule_names(self) -> dict[int, str]:
+        """By a member's `rule`."""
+        return {DECISION: DECISION_NAME} | dict(enumerate(rule.name for rule in self.stored.document.rules))
 
     def members_of(self, pivots: Iterable[int]) -> pl.DataFrame:
         return self.members.filter(among("pivot", pivots))

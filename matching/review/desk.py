@@ -119,19 +119,12 @@ def deciding(run: Run, who: str, *, overrule: bool = False) -> Iterator[Desk]:
     ledger_at(run, clusters.current(run).revision)  # Any long reading is done before the others have to wait.
     with _turn(), transaction.atomic():
         run.project.lock()
-        if not is_current(run):
-            latest = run.project.current_run
-            raise InputError(f"Nothing was saved: {latest} has newer results, and decisions are now made there.")
+        run.require_current()
         review = clusters.current(run)
         try:
             yield Desk(run, who, review, ledger_at(run, review.revision), overrule)
         except ContradictionError as error:
             raise refusal(run, error) from None
-
-
-def is_current(run: Run) -> bool:
-    """Whether decisions are made on this finished run, as no later one has results."""
-    return not Run.everyones.filter(project=run.project_id, state=Run.State.DONE, number__gt=run.number).exists()
 
 
 def _turn() -> AbstractContextManager[object]:

@@ -17,6 +17,7 @@ from matching.models import Job, Run, Study
 from matching.review.clusters import current
 from matching.review.ledger import across, ledger_at
 from matching.suggest.watching import restart, show, with_cells
+from matching.views.posted import number
 from matching.views.runs import finished_run
 from tabular.errors import InputError
 
@@ -34,7 +35,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
     is_part = bool(outcome and "HX-Request" in request.headers)
     context: dict[str, Any] = {"run": run, "tab": "improve", "outcome": outcome}
     context["frame"] = f"matching/match/{'partials/region' if is_part else 'reviewing'}.html"
-    context["editable"] = run == run.project.current_run
+    context["editable"] = run.is_current()
     if job and job.is_done:
         context |= _findings(run, job.summary)
     return show(request, None if is_part else job, "matching/suggest/improve.html", **context | {"study": job})
@@ -44,7 +45,9 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
 def use(request: HttpRequest, pk: int) -> HttpResponse:
     """The new rule takes the place of the draft's rules. All else in the draft stays."""
     run = finished_run(pk, "match")
-    job = get_object_or_404(run.studies, aim="improve", state=Job.State.DONE, pk=_number(request.POST.get("study")))
+    job = get_object_or_404(
+        run.studies, aim="improve", state=Job.State.DONE, pk=number(request.POST.get("study") or "0")
+    )
     kb, who = get_object_or_404(KnowledgeBase, versions=run.version_id), request.user.get_username()
     draft, proposed = drafts.to_document(kb).model_dump(), job.summary["document"]
     known = {composite["name"] for composite in draft["composites"]}
@@ -79,7 +82,3 @@ def _findings(run: Run, found: dict[str, Any]) -> dict[str, Any]:
         "kb": kb,
         "has_draft": kb and drafts.has_unpublished_changes(kb),
     }
-
-
-def _number(text: str | None) -> int:
-    return int(text) if text and text.isdecimal() and len(text) < 19 else 0

@@ -1,7 +1,5 @@
 """Suggest rules: from a table to a knowledge base, and on to its duplicates."""
 
-from pathlib import Path
-
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -10,7 +8,6 @@ from django.urls import reverse
 
 from kb import drafts
 from kb.document import check
-from kb.models import KnowledgeBase
 from matching import jobs, runs
 from matching.models import Project, SuggestedRules
 from matching.suggest.watching import restart, show
@@ -28,7 +25,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
     table = get_object_or_404(Upload, pk=pk)
     reading = f"{table.version} {table.notation}"
     job, action = table.suggestions.filter(reading=reading).first(), request.POST.get("do")
-    name = request.POST.get("name", "").strip() or _free_name(table)
+    name = request.POST.get("name", "").strip() or drafts.unused_name(table.stem[:190].strip() or "Suggested")
     if "against" in request.GET:  # From the set-up of a project, whose second table must outlast these pages.
         request.session[f"against-{pk}"] = request.GET["against"]
     if action == "start":
@@ -58,8 +55,3 @@ def _accept(request: HttpRequest, job: SuggestedRules, name: str, *, then_match:
     settings = {"key": job.summary["key"], "clusters": document.clusters}
     project = Project(name=kb.name, kind_name="match", table=job.table, knowledge_base=kb, settings=settings)
     return redirect(runs.start(project, request.user.get_username()))
-
-
-def _free_name(table: Upload) -> str:
-    wanted = table.name.removesuffix(Path(table.file_name).suffix)[:190].strip() or "Suggested"
-    return drafts.free_name(wanted, KnowledgeBase.everyones.values_list("name", flat=True))

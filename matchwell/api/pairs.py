@@ -4,8 +4,7 @@ import polars as pl
 
 from matching.engine.keys import read_keys
 from matching.engine.results.beside import beside
-
-ENDS = ("left", "right")
+from matching.engine.results.decision_lines import ENDS
 
 
 def side_by_side(pairs: pl.DataFrame, table: pl.DataFrame, key: str | None) -> pl.DataFrame:

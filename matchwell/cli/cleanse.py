@@ -5,7 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from matchwell.cli.match import parse_mapping
+from matchwell.cli.common import (
+    Input,
+    Kb,
+    Maps,
+    guarded_note,
+    parse_mapping,
+)
 from matchwell.cli.progress import shown_progress
 from matchwell.cli.table_options import with_table_options
 from tabular.options import Notation, ReadOptions, WriteOptions
@@ -13,13 +19,10 @@ from tabular.options import Notation, ReadOptions, WriteOptions
 
 @with_table_options
 def cleanse(
-    source: Annotated[str, typer.Argument(metavar="INPUT", help="A table: a file or a database URL.")],
-    kb: Annotated[str, typer.Option("--kb", metavar="KB", help="A YAML file, or a published knowledge base's name.")],
+    source: Input,
+    kb: Kb,
     out: Annotated[str, typer.Option(metavar="FILE", help="The file, or database URL, for the cleansed rows.")],
-    mapping: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="DOMAIN=COLUMN", help="Where a column's name is not its domain's."),
-    ] = None,
+    mapping: Maps = None,
     *,
     reading: ReadOptions,
     notation: Notation,
@@ -29,7 +32,7 @@ def cleanse(
     with shown_progress() as progress:
         from matchwell.api.cleanse import cleanse
 
-        chosen = parse_mapping(mapping or [])
+        chosen = parse_mapping(mapping)
         result = cleanse(
             source, kb, out, mapping=chosen, reading=reading, notation=notation, writing=writing, progress=progress
         )
@@ -45,5 +48,4 @@ def _describe(summary: dict[str, Any]) -> Iterator[str]:
         yield f"  '{name}' {counted(statuses)}".rstrip()
     for name, count in summary["cross_domain_rules"].items():
         yield f"  Rows that broke the rule '{name}': {count:,}"
-    if summary["guarded_cells"]:
-        yield f"Cells given a leading apostrophe, lest a spreadsheet run them (see --raw): {summary['guarded_cells']:,}"
+    yield from guarded_note(summary)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from matchwell.cli.common import guarded_note
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,10 +16,8 @@ def _option(flag: str, metavar: str | None, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Comparing", show_default=False)
 
 
-Input = Annotated[str, typer.Argument(metavar="INPUT", help="A table: a file or a database URL.")]
 Out = Annotated[str, typer.Option(metavar="FILE", help="The .csv, .xlsx or .parquet file, or database URL, to write.")]
 Threshold = Annotated[float, typer.Option(metavar="N", help="The least similarity, from 0 to 1.")]
-Exhaustive = Annotated[bool, typer.Option("--exhaustive", help="Compare every pair of rows.")]
 Decisions = Annotated[str | None, typer.Option(metavar="FILE", help="Reviewed corrections: left, right, decision.")]
 Key = Annotated[str | None, typer.Option(metavar="COLUMN", help="Decisions name the input's rows by this column.")]
 
@@ -52,8 +51,7 @@ def settings(given: dict[str, Any]) -> Settings:
 def notes(summary: dict[str, Any]) -> Iterator[str]:
     if summary["unused_decisions"]:
         yield f"Decisions that name no row here, and were passed over: {summary['unused_decisions']:,}"
-    if summary["guarded_cells"]:
-        yield f"Cells given a leading apostrophe, lest a spreadsheet run them (see --raw): {summary['guarded_cells']:,}"
+    yield from guarded_note(summary)
 
 
 def _lower(text: str) -> Any:

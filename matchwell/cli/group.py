@@ -5,6 +5,10 @@ from typing import Annotated, Literal
 import typer
 
 from matchwell.cli import comparison as shared
+from matchwell.cli.common import (
+    Exhaustive,
+    Input,
+)
 from matchwell.cli.progress import shown_progress
 from matchwell.cli.table_options import with_table_options
 from tabular.options import Notation, ReadOptions, WriteOptions
@@ -12,12 +16,12 @@ from tabular.options import Notation, ReadOptions, WriteOptions
 
 @with_table_options
 def group(
-    source: shared.Input,
+    source: Input,
     on: Annotated[list[str], typer.Option(metavar="COLUMN", help="A column whose spellings are grouped.")],
     out: shared.Out,
     exact: Annotated[shared.Many, typer.Option(metavar="COLUMN", help="A column whose values must be equal.")] = None,
     threshold: shared.Threshold = 0.8,
-    exhaustive: shared.Exhaustive = False,
+    exhaustive: Exhaustive = False,
     only: Annotated[
         Literal["canonical", "corrections"] | None,
         typer.Option(help="Write only the canonical rows, or the table of corrections."),

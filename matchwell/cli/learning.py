@@ -4,18 +4,20 @@ from typing import Annotated, Literal
 
 import typer
 
-from matchwell.cli.match import parse_mapping
+from matchwell.cli.common import (
+    Input,
+    Kb,
+    Key,
+    Maps,
+    MinScore,
+    ResultFormat,
+    parse_mapping,
+)
 from matchwell.cli.progress import shown_progress
 from matchwell.cli.table_options import with_table_options
-from tabular.options import Format, Notation, ReadOptions, WriteOptions
+from tabular.options import Notation, ReadOptions, WriteOptions
 
 SHOWN_ERRORS = 5
-
-Input = Annotated[str, typer.Argument(metavar="INPUT", help="A table: a file or a database URL.")]
-Kb = Annotated[str, typer.Option("--kb", metavar="KB", help="A YAML file, or a published knowledge base's name.")]
-Maps = Annotated[
-    list[str] | None, typer.Option("--map", metavar="DOMAIN=COLUMN", help="Where a column's name is not its domain's.")
-]
 
 
 @with_table_options
@@ -47,7 +49,7 @@ def improve(
             decisions=decisions,
             questions=questions,
             ask=ask,
-            mapping=parse_mapping(mapping or []),
+            mapping=parse_mapping(mapping),
             reading=reading,
             notation=notation,
             writing=writing,
@@ -73,11 +75,11 @@ def evaluate(
     kb: Kb,
     truth: Annotated[str, typer.Option(metavar="COLUMN", help="The column that names each row's entity.")],
     out: Annotated[str | None, typer.Option(metavar="DIR", help="Takes the curve and the worst errors.")] = None,
-    key: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that identifies a row.")] = None,
+    key: Key = None,
     mapping: Maps = None,
-    min_score: Annotated[float | None, typer.Option(metavar="N", help="Raise every rule's minimum to this.")] = None,
+    min_score: MinScore = None,
     clusters: Annotated[Literal["bounded", "chained"] | None, typer.Option(help="As for match.")] = None,
-    format: Annotated[Format, typer.Option(help="The format of the result tables.")] = "csv",
+    format: ResultFormat = "csv",
     *,
     reading: ReadOptions,
     notation: Notation,
@@ -93,7 +95,7 @@ def evaluate(
             out,
             truth=truth,
             key=key,
-            mapping=parse_mapping(mapping or []),
+            mapping=parse_mapping(mapping),
             min_score=min_score,
             clusters=clusters,
             format=format,

@@ -5,6 +5,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from matchwell.cli import comparison as shared
+from matchwell.cli.common import (
+    Exhaustive,
+    Input,
+)
 from matchwell.cli.progress import shown_progress
 from matchwell.cli.table_options import with_table_options
 from tabular.options import Notation, ReadOptions, WriteOptions
@@ -26,14 +30,14 @@ OUTCOMES = {
 
 @with_table_options
 def lookup(
-    source: shared.Input,
+    source: Input,
     reference: Reference,
     on: On,
     out: shared.Out,
     exact: Exact = None,
     top: Annotated[int, typer.Option(metavar="N", help="The most matches for each row.")] = 1,
     threshold: shared.Threshold = 0.75,
-    exhaustive: shared.Exhaustive = False,
+    exhaustive: Exhaustive = False,
     keep: Annotated[shared.Many, typer.Option(metavar="COLUMN", help="Copy only these of the reference.")] = None,
     only: Annotated[
         shared.Many, typer.Option(metavar="KIND", help="Write only perfect, similar, likely or none.")

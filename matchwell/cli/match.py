@@ -5,10 +5,21 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from matchwell.cli.common import (
+    Exhaustive,
+    Input,
+    Kb,
+    Key,
+    Maps,
+    MinScore,
+    ResultFormat,
+    guarded_note,
+    parse_mapping,
+    parse_pairs,
+)
 from matchwell.cli.progress import shown_progress
 from matchwell.cli.table_options import with_table_options
-from tabular.errors import InputError
-from tabular.options import Format, Notation, ReadOptions, WriteOptions
+from tabular.options import Notation, ReadOptions, WriteOptions
 
 RERUNS, SURVIVORS, TWO_TABLES = "Reruns (these need --key)", "Survivors", "Two tables"
 GOLDEN_RULES = "first-filled, most-frequent, longest, latest:DATE_COLUMN, preferred:SOURCE_COLUMN:A,B or survivor"
@@ -20,20 +31,17 @@ def _option(panel: str, metavar: str | None, help: str, *names: str) -> Any:
 
 @with_table_options
 def match(
-    source: Annotated[str, typer.Argument(metavar="INPUT", help="A table: a file or a database URL.")],
-    kb: Annotated[str, typer.Option("--kb", metavar="KB", help="A YAML file, or a published knowledge base's name.")],
+    source: Input,
+    kb: Kb,
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder, or database URL, for the results.")],
-    key: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that identifies a row.")] = None,
-    mapping: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="DOMAIN=COLUMN", help="Where a column's name is not its domain's."),
-    ] = None,
-    min_score: Annotated[float | None, typer.Option(metavar="N", help="Raise every rule's minimum to this.")] = None,
+    key: Key = None,
+    mapping: Maps = None,
+    min_score: MinScore = None,
     clusters: Annotated[
         Literal["bounded", "chained", "overlapping"] | None,
         typer.Option(help="How matching pairs become clusters: bounded, unless the knowledge base says."),
     ] = None,
-    exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Compare every pair of rows.")] = False,
+    exhaustive: Exhaustive = False,
     audit: Annotated[bool, typer.Option("--audit", help="Measure the share of passing pairs that were found.")] = False,
     previous: Annotated[
         str | None, _option(RERUNS, "DIR", "An earlier run's results, whose entity ids carry on.")
@@ -59,7 +67,7 @@ def match(
         Literal["many-to-many", "many-to-one", "one-to-one"],
         _option(TWO_TABLES, None, "With '-to-one' the second table is a master, whose rows never merge."),
     ] = "many-to-many",
-    format: Annotated[Format, typer.Option(help="The format of the result tables.")] = "csv",
+    format: ResultFormat = "csv",
     *,
     reading: ReadOptions,
     notation: Notation,
@@ -85,7 +93,7 @@ def match(
             decisions=decisions,
             survivor=survivor,
             approved_only=approved_only,
-            golden=_pairs(golden, "--golden takes COLUMN=RULE", "The column '{}' has two rules."),
+            golden=parse_pairs(golden, "--golden takes COLUMN=RULE", "The column '{}' has two rules."),
             overrides=overrides,
             against=against,
             against_key=against_key,
@@ -103,29 +111,13 @@ def match(
     print(*_describe(result.summary), sep="\n")
 
 
-def parse_mapping(typed: list[str] | None) -> dict[str, str]:
-    return _pairs(typed, "A mapping is DOMAIN=COLUMN", "The domain '{}' is mapped twice.")
-
-
-def _pairs(typed: list[str] | None, form: str, if_repeated: str) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for pair in typed or []:
-        name, equals, value = (part.strip() for part in pair.partition("="))
-        if not equals:
-            raise InputError(f"{form}, not '{pair}'.")
-        if pairs.setdefault(name, value) != value:
-            raise InputError(if_repeated.format(name))
-    return pairs
-
-
 def _describe(summary: dict[str, Any]) -> Iterator[str]:
     yield "Rows: {rows:,}. Matched: {matched:,}. Unmatched: {unmatched:,}. Clusters: {clusters:,}.".format(**summary)
     for name, count in summary["matches_per_rule"].items():
         yield f"  Matches by rule '{name}': {count:,}"
     for name, count in summary["unparsed_cells"].items():
         yield f"Cells of '{name}' that do not fit its type, and were compared as text: {count:,}"
-    if summary["guarded_cells"]:
-        yield f"Cells given a leading apostrophe, lest a spreadsheet run them (see --raw): {summary['guarded_cells']:,}"
+    yield from guarded_note(summary)
     if decisions := summary.get("decisions"):
         yield "Decisions that hold: {holds:,}. Reopened by an edit: {reopened:,}. Row gone: {gone:,}.".format(
             **decisions

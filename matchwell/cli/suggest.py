@@ -4,6 +4,10 @@ from typing import Annotated
 
 import typer
 
+from matchwell.cli.common import (
+    Input,
+    Key,
+)
 from matchwell.cli.progress import shown_progress
 from matchwell.cli.table_options import with_table_options
 from tabular.options import Notation, ReadOptions
@@ -11,9 +15,9 @@ from tabular.options import Notation, ReadOptions
 
 @with_table_options
 def suggest(
-    source: Annotated[str, typer.Argument(metavar="INPUT", help="A table: a file or a database URL.")],
+    source: Input,
     out: Annotated[str, typer.Option(metavar="KB.yaml", help="The knowledge base file to write.")],
-    key: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that identifies a row.")] = None,
+    key: Key = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column not to match by.")] = None,
     *,
     reading: ReadOptions,

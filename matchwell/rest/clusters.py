@@ -7,7 +7,6 @@ from django.http import HttpRequest
 from ninja import Body, Query, Router, Status
 from pydantic import Field
 
-from matching.engine.clustering.members import DECISION
 from matching.models import Decision, Run
 from matching.review import actions, exchange
 from matching.review.clusters import Review, current, signature
@@ -132,7 +131,7 @@ def _members(review: Review, row: int) -> pl.DataFrame:
 def _cluster(run: Run, review: Review, members: pl.DataFrame, window: Window) -> Cluster:
     shown = members.slice(window.offset, window.limit)
     cells, names = read_rows(run.folder, shown["row"]), run.summary["columns"]
-    rules = {DECISION: "Decision"} | {place: rule.name for place, rule in enumerate(review.stored.document.rules)}
+    rules = review.rule_names
     listed = [
         Member(
             row=row, sibling=sibling, score=score, rule=rules.get(rule), cells=dict(zip(names, cells[row], strict=True))

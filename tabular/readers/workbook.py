@@ -25,14 +25,15 @@ from tabular import limits
 from tabular.columns import find_column, list_names
 from tabular.errors import InputError
 from tabular.layout import Layout, Reading
-from tabular.options import ReadOptions
+from tabular.options import Notation, ReadOptions
 from tabular.readers.files import peek, size_of
 from tabular.readers.grid import SAMPLE_ROWS, check_header_row, find_header, to_table
 from tabular.readers.sheet_markup import padded_cells
 from tabular.readers.typed import typed_series
-from tabular.values import as_text
+from tabular.values import as_text, parse_numbers
 
 _BATCH_ROWS = 2000
+_LIKE_THOUSANDS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _MOST_COVER_ROWS = 3  # A sheet with only so short a note gives way to a later one.
 _SPELT_AS_EXCEL_DOES = (bool, CellError, dt.timedelta)
 
@@ -40,7 +41,7 @@ _SPELT_AS_EXCEL_DOES = (bool, CellError, dt.timedelta)
 def read_workbook(file: IO[bytes], options: ReadOptions) -> Reading:
     with _opened(file) as book:
         sheet = _choose_sheet(book, options.sheet)
-        name, (top, left), grid = sheet.name, sheet.start or (0, 0), _grid(sheet)
+        name, (top, left), (grid, decimals) = sheet.name, sheet.start or (0, 0), _grid(sheet)
         del sheet
         grid = _restore_zeros(grid, padded_cells(file, name), top, left)
     header_row = options.header_row
@@ -49,6 +50,8 @@ def read_workbook(file: IO[bytes], options: ReadOptions) -> Reading:
     elif header_row:
         check_header_row(header_row, grid.row(header_row - top - 1) if 0 < header_row - top <= grid.height else None)
     frame, empty_rows = to_table(grid.slice(max(header_row - top - 1, 0)), has_header=header_row > 0)
+    if len(decimals):
+        frame = frame.with_columns(_beyond_doubt(column, decimals) for column in frame)
     return Reading(frame, Layout("workbook", name, header_row=header_row, empty_rows=empty_rows))
 
 
@@ -107,16 +110,29 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> CalamineS
     raise InputError(f"{empty} is empty. The workbook's sheets are {list_names(names)}.")
 
 
-def _grid(sheet: CalamineSheet) -> pl.DataFrame:
+def _grid(sheet: CalamineSheet) -> tuple[pl.DataFrame, pl.Series]:
+    """The cells as text, and those stored numbers whose text could be taken for thousands."""
     limits.check_shape(sheet.height, sheet.width)
     top = sheet.start[0] if sheet.start else 0
     rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, None)
-    batches = []
+    batches, numbers = [], [pl.Series(dtype=pl.String)]
     while batch := list(islice(rows, _BATCH_ROWS)):
-        batches.append(
-            pl.DataFrame({str(place): _texts(cells) for place, cells in enumerate(zip(*batch, strict=True))})
-        )
-    return pl.concat(batches, rechunk=True).select(pl.all().replace("", None))
+        columns = list(zip(*batch, strict=True))
+        texts = list(map(_texts, columns))
+        batches.append(pl.DataFrame({str(place): each for place, each in enumerate(texts)}))
+        numbers += [each for each, cells in zip(texts, columns, strict=True) if float in map(type, cells)]
+    stored = pl.concat(numbers)
+    grid = pl.concat(batches, rechunk=True).select(pl.all().replace("", None))
+    return grid, stored.filter(stored.str.contains(_LIKE_THOUSANDS))
+
+
+def _beyond_doubt(texts: pl.Series, decimals: pl.Series) -> pl.Series:
+    """A column of stored numbers such as 1.234 stays one of numbers, so that no decimal mark can misread it."""
+    numbers = texts.cast(pl.Float64, strict=False)
+    if not as_text(numbers).equals(texts):
+        return texts
+    doubtful = texts.filter(parse_numbers(texts, Notation(decimal_mark=",")) != numbers)
+    return numbers if len(doubtful) and doubtful.is_in(decimals.implode()).all() else texts
 
 
 def _texts(cells: Sequence[Any]) -> pl.Series:

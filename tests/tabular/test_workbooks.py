@@ -8,6 +8,7 @@ import xlsxwriter
 import xlwt
 from odf import number, opendocument, style, table, text
 
+import matchwell
 from tabular.errors import InputError
 from tabular.readers.sheet_markup import least_digits
 
@@ -178,3 +179,18 @@ def test_a_stray_far_cell_is_refused_without_filling_memory(read):
 )
 def test_only_padding_formats_add_zeros(code, digits):
     assert least_digits(code) == digits
+
+
+@pytest.mark.parametrize("decimal_mark", [None, ",", "."])
+def test_stored_numbers_are_never_taken_for_thousands(tmp_path, decimal_mark):
+    (path := tmp_path / "parcels.xlsx").write_bytes(xlsx([["id", "kg"], ["a", 1.234], ["b", 1234], ["c", 1.234]]))
+    rule = {"name": "Same weight", "elements": [{"domain": "kg", "match": "exact", "weight": 100}]}
+    kb = {"name": "Parcels", "domains": [{"name": "kg", "type": "decimal"}], "rules": [rule]}
+    result = matchwell.match(path, kb, tmp_path / "out", notation=matchwell.Notation(decimal_mark=decimal_mark))
+    assert result.matched["id"].to_list() == ["a", "c"]
+    assert (tmp_path / "out/unmatched.csv").read_text() == "id,kg\nb,1234\n"
+
+
+def test_text_that_looks_like_thousands_stays_text(read):
+    rows = [["typed", "stored"], ["1.234", 5.678], ["2", None]]
+    assert read(xlsx(rows)) == [("typed", "stored"), ("1.234", 5.678), ("2", None)]

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from kb import drafts
+from kb.document import check
 from matching import exports
 from matching.models import Project, Run
 from tabular.uploads import store_frame
@@ -54,6 +55,16 @@ def test_a_repeated_key_fails_the_run_with_both_row_numbers(client, chosen):
     url = client.post(NEW, chosen | settings).url
     work_off()
     assert "'Leeds' in both row 1 and row 2" in text_of(client.get(url))
+
+
+def test_a_failure_names_no_option_of_a_command(client):
+    table = store_frame("Parcels", pl.DataFrame({"kg": ["1.234", "1.234"]}))
+    rule = {"name": "Weight", "elements": [{"domain": "kg", "weight": 100}]}
+    kb = drafts.create(check({"name": "Parcels", "domains": [{"name": "kg", "type": "decimal"}], "rules": [rule]}))
+    chosen = {"table": table.pk, "knowledge_base": kb.pk, "name": "Parcels", "clusters": "bounded", "map-kg": "kg"}
+    url = client.post(NEW, chosen).url
+    work_off()
+    assert "Say whether the decimal mark is '.' or ','." in text_of(client.get(url))
 
 
 def test_a_cancelled_run_can_be_run_again(client):

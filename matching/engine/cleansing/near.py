@@ -41,7 +41,8 @@ def best_matches(pairs: pl.DataFrame) -> pl.DataFrame:
     Every slip is as likely as any other, however much it costs in similarity: `Tapma` is `Tampa` as much as `Tama`.
     """
     standing = pl.when("one_slip").then(ONE_SLIP).otherwise("similarity")
-    ranked = pairs.with_columns(standing=standing).sort("row", -pl.col("standing"), -pl.col("similarity"), "leader")
+    ranked = pairs.with_columns(standing=standing)
+    ranked = ranked.sort("row", -pl.col("standing"), -pl.col("similarity"), "leader", "known")
     ranked = ranked.unique(["row", "leader"], keep="first", maintain_order=True)
     rival = pl.when(pl.col("row") == pl.col("row").shift(-1)).then(pl.col("standing").shift(-1)).otherwise(0)
     needed = pl.when(pl.col("standing") >= CLOSE).then(CLEAR_LEAD).otherwise(WIDE_LEAD)

@@ -8,7 +8,7 @@ import polars as pl
 from kb.words import words
 from matching.engine.fuzzy.options import Comparison
 from matching.engine.fuzzy.sides import spelling_of
-from matching.engine.keys import as_in_table
+from matching.engine.keys import as_in_table, read_keys
 from tabular.columns import find_column, require_column
 from tabular.errors import InputError
 from tabular.values import as_text
@@ -68,7 +68,7 @@ def namings(
 
 
 def keys(table: pl.DataFrame, key: str, what: str) -> pl.Series:
-    values = as_text(table[require_column(table.columns, key, what)]).str.strip_chars()
+    values = read_keys(table, key, what)
     repeated = (values.is_duplicated() & values.is_not_null()).arg_true()
     if len(repeated):
         first, second = (values == values[repeated[0]]).arg_true()[:2]

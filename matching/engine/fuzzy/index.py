@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from matching.engine.clustering.components import spread
 from matching.engine.fuzzy.compare import Scales, Side
 from matching.engine.fuzzy.confidence import against_decoys, confidences, estimate_share, evidence_for, with_share
 from matching.engine.fuzzy.options import Comparison
@@ -78,11 +79,10 @@ def find_matches(
     else:
         columns = compare(side, row.astype(np.int32), index.reference.side, other, index.scales, work.part(0.97, 1))[1]
     confidence = np.floor(confidence[row, rank] / copies[row, rank] * 10_000) / 10_000
-    pair, copy = _repeated(taken[row, rank])
+    places, pair = spread(index.row_starts[other], taken[row, rank])
     counts = taken.sum(axis=1)
-    input_row, place = _repeated(counts[distinct_row])
-    at = (np.cumsum(counts) - counts)[distinct_row[input_row]] + place
-    pair, reference_row = pair[at], index.rows[index.row_starts[other[pair[at]]] + copy[at]]
+    at, input_row = spread((np.cumsum(counts) - counts)[distinct_row], counts[distinct_row])
+    pair, reference_row = pair[at], index.rows[places[at]]
     return as_matches(index, input_row, reference_row, similarity[pair], confidence[pair], columns[pair]), share
 
 
@@ -130,12 +130,6 @@ def _decoys(index: Index, count: int, work: Work) -> Floats:
     found = search(side, index.reference.side, index.grams, index.scales, Aim(skip_equal=True), work.part(0, 0.9))
     unequal, evidence = _evidence(index, side, found, work.part(0.9, 1))
     return evidence[found.similarities[unequal, 0] < MISTYPED_COPY]
-
-
-def _repeated(counts: Longs) -> tuple[Longs, Longs]:
-    """Each place as often as its count says, and which of those times it is."""
-    places = np.repeat(np.arange(len(counts)), counts)
-    return places, np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
 
 
 def _rows_in_order(table: pl.DataFrame, distinct_row: Ints, counts: Longs) -> Ints:

@@ -14,7 +14,7 @@ from matching.engine.fuzzy.search import Aim
 from matching.engine.results.beside import beside
 from matching.engine.work import Work
 from tabular.columns import require_column
-from tabular.errors import InputError
+from tabular.errors import require_choice
 from tabular.kernels import Longs
 from tabular.options import Notation
 
@@ -106,8 +106,7 @@ class Lookup:
 
 def require_kinds(kinds: tuple[str, ...]) -> tuple[str, ...]:
     for kind in kinds:
-        if kind not in KINDS:
-            raise InputError(f"A match is {', '.join(KINDS[:-1])} or {KINDS[-1]}; not '{kind}'.")
+        require_choice("kind of match", kind, KINDS)
     return kinds
 
 

@@ -7,7 +7,7 @@ from typing import Literal, Self, get_args
 
 from kb.document import Domain
 from tabular.columns import require_column
-from tabular.errors import InputError
+from tabular.errors import InputError, require_choice
 
 Numbers = Literal["neither", "leading", "trailing", "both"]
 IndexMode = Literal["keep-current", "store", "reuse"]
@@ -42,11 +42,7 @@ class Fuzzy(Exact):
         if self.weight is not None and not (isfinite(self.weight) and self.weight > 0):
             raise InputError(f"The weight of '{self.column}' must be above 0, not {self.weight:g}.")
         require_share(f"minimum similarity of '{self.column}'", self.minimum)
-        if self.numbers not in get_args(Numbers):
-            choices = ", ".join(get_args(Numbers))
-            raise InputError(
-                f"The numbers of '{self.column}' that must agree are one of {choices}; not '{self.numbers}'."
-            )
+        require_choice(f"rule for the numbers of '{self.column}'", self.numbers, get_args(Numbers))
 
 
 @dataclass(frozen=True)

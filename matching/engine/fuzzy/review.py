@@ -9,6 +9,7 @@ from matching.engine.fuzzy.decisions import Naming, contradiction, namings, read
 from matching.engine.fuzzy.index import CONFIDENCE, Index, as_matches, find_matches
 from matching.engine.fuzzy.lookup import REVIEWED, Lookup
 from matching.engine.fuzzy.search import Aim, compare
+from matching.engine.keys import inverse
 from matching.engine.work import Work
 from tabular.options import Notation
 
@@ -68,12 +69,8 @@ def _named(lines: pl.DataFrame, side: str, naming: Naming) -> pl.DataFrame:
 
 def _chosen(pairs: pl.DataFrame, table: pl.DataFrame, index: Index, notation: Notation) -> pl.DataFrame:
     """One match for each row. A later decision replaces an earlier one, and of equal rows the usual one is taken."""
-    places = np.empty(len(index.rows), np.int32)
-    places[index.rows] = np.arange(len(places))
-    pairs = pairs.with_columns(place=places[pairs["reference_row"].to_numpy()]).sort(
-        "line", "place", descending=[True, False]
-    )
-    pairs = pairs.unique("row", keep="first", maintain_order=True)
+    pairs = pairs.with_columns(place=inverse(index.rows)[pairs["reference_row"].to_numpy()])
+    pairs = pairs.sort("line", "place", descending=[True, False]).unique("row", keep="first", maintain_order=True)
     rows, others = pairs["row"].to_numpy(), pairs["reference_row"].to_numpy()
     side, distinct_row = index.prepare(table, notation)
     reference = index.reference

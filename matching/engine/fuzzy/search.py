@@ -83,7 +83,7 @@ def compare(
         results = similarities[part], columns[part], evidence[part]
         _compare(inputs, rows[part], reference, others[part], scales, *results, new_bench(scales))
 
-    list(work.map(compare_part, slices(len(rows), 16_384)))
+    work.run(compare_part, slices(len(rows), 16_384))
     return similarities, columns, evidence
 
 

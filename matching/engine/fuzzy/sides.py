@@ -19,6 +19,7 @@ from matching.engine.fuzzy.qualifiers import apart_by_head, head_sizes, lighten_
 from matching.engine.fuzzy.search import entries_of
 from matching.engine.fuzzy.sketches import sketch
 from matching.engine.fuzzy.weights import Vocabulary, learn_words, weigh_input
+from matching.engine.keys import inverse
 from matching.engine.search.grams import GramIndex, build_index
 from matching.engine.work import Work
 from tabular.distinct import distinct_rows
@@ -38,9 +39,7 @@ class Reference:
 
     side: Side
     distinct_row: Ints  # For each row of the table, its place in `side`.
-    values: list[
-        pl.Series
-    ]  # In order: each fuzzy column's standardised values, then those of the exact columns as one.
+    values: list[pl.Series]  # Sorted: each fuzzy column's standardised values, then the exact columns' as one.
     vocabularies: list[Vocabulary]
     weights: Floats  # Of the fuzzy columns; they total 1.
     one_table: bool
@@ -167,17 +166,14 @@ def _column(cells: pl.Series, each: Exact, notation: Notation, spelling: Spellin
 
 def _in_order(column: Column) -> Column:
     order = column.texts.arg_sort()
-    codes = np.full(len(order) + 1, BLANK, np.int32)
-    codes[order.to_numpy()] = np.arange(len(order))
+    codes = inverse(order.to_numpy(), len(order) + 1)  # The last is for a blank.
     return Column(codes[column.codes], column.texts.gather(order))
 
 
 def _distinct_in_order(columns: list[Ints]) -> tuple[Ints, Ints]:
     codes, firsts = distinct_rows(columns)
     order = sorted_order([column[firsts] for column in columns])
-    places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order))
-    return places[codes], firsts[order]
+    return inverse(order)[codes], firsts[order]
 
 
 def _recode(column: Column, known: pl.Series) -> Ints:

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from matching.engine.fuzzy.index import Index, build_index
 from matching.engine.fuzzy.options import Comparison, IndexMode
 from matching.engine.work import Work
-from tabular.errors import InputError
+from tabular.errors import InputError, require_choice
 from tabular.options import Notation
 from tabular.staging import staged
 
@@ -37,8 +37,7 @@ def stored_index(
     work: Work = Work(),
 ) -> tuple[Index, Outcome]:
     """The index of this very table under these very settings, from the file or else saved to it, as the mode allows."""
-    if mode not in get_args(IndexMode):
-        raise InputError(f"The index mode is one of {', '.join(get_args(IndexMode))}; not '{mode}'.")
+    require_choice("index mode", mode, get_args(IndexMode))
     outcome: Outcome = "stored"
     if mode == "reuse" or (mode == "keep-current" and Path(path).exists()):
         try:

@@ -11,9 +11,10 @@ import polars as pl
 
 from kb.document import Document, Domain
 from kb.standardise import MISSING, standardise
-from matching.engine.options import MatchOptions, require_choice
+from matching.engine.keys import inverse
+from matching.engine.options import MatchOptions
 from tabular.columns import find_column, list_names, require_column
-from tabular.errors import InputError
+from tabular.errors import InputError, require_choice
 from tabular.kernels import Ints
 from tabular.options import Notation
 from tabular.values import as_text, parse_dates
@@ -31,7 +32,7 @@ class GoldenRule:
     sources: tuple[str, ...] = ()  # The most trusted first.
 
     def __post_init__(self) -> None:
-        require_choice("A golden record's rule", self.rule, GOLDEN_RULES)
+        require_choice("golden record's rule", self.rule, GOLDEN_RULES)
         if (self.rule in ("latest", "preferred")) != bool(self.by) or (self.rule == "preferred") != bool(self.sources):
             raise InputError("Only these rules take a column: latest:DATE_COLUMN and preferred:SOURCE_COLUMN:A,B,…")
 
@@ -50,7 +51,7 @@ class Survivorship:
     overrides: pl.DataFrame | None = None  # row, column and value, for the golden record of that row's cluster.
 
     def __post_init__(self) -> None:
-        require_choice("The survivor rule", self.rule, get_args(SurvivorRule))
+        require_choice("survivor rule", self.rule, get_args(SurvivorRule))
 
 
 def contenders(
@@ -67,9 +68,7 @@ def contenders(
     if first_master is not None:
         merits.insert(0, pl.col("row") >= first_master)
     best_first = pl.arg_sort_by([*merits, "rank"], descending=[True] * len(merits) + [False])
-    standing = np.empty(rows.height, np.int32)
-    standing[rows.select(best_first).to_series().to_numpy()] = np.arange(rows.height)
-    return rows.select("row", "pivot", standing=standing)
+    return rows.select("row", "pivot", standing=inverse(rows.select(best_first).to_series().to_numpy()))
 
 
 def winners(rows: pl.DataFrame, *merits: pl.Expr) -> Ints:

@@ -116,6 +116,15 @@ class Linker:
         return self._packed[0]
 
 
+def still_passing(links: Links, values: Values, rule: Elements) -> Flags:
+    """Which of the links that were found at a lower minimum reach this rule's."""
+    above = links.score - 100 * rule["minimum"][0]
+    # Links keep their scores rounded, so the scorer settles those at the very minimum.
+    passes, close = np.asarray(above > 0), np.flatnonzero(np.abs(above) <= 1)
+    passes[close] = rule_scores(values, rule, links.left[close], links.right[close], new_scratch()) != FAILS
+    return passes
+
+
 def packed(left: Ints, right: Ints, scores: Floats) -> Longs:
     """The passing pairs among these, one number each."""
     passes = scores != FAILS

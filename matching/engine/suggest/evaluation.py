@@ -16,8 +16,9 @@ from matching.engine.keys import inverse
 from matching.engine.mapping import resolve_mapping
 from matching.engine.match import Matching, match_table
 from matching.engine.options import MatchOptions
+from matching.engine.results.entities import homes
 from matching.engine.search.candidates import find_links
-from matching.engine.search.links import Linker, Links, best_rules
+from matching.engine.search.links import Linker, Links, best_rules, still_passing
 from matching.engine.two_tables import all_rows
 from matching.engine.work import Work
 from tabular.columns import require_column
@@ -113,10 +114,7 @@ def _curve(matching: Matching, entities: Ints, work: Work) -> list[Accuracy]:
         work.report(0.5 + place / len(shifts) / 2)
         fields, kept = _shifted(matching.fields, shift), []
         for found, rule in zip(links, fields.rules, strict=True):
-            # Links keep their scores rounded, so the scorer settles those at the very minimum.
-            above = found.score - 100 * rule["minimum"][0]
-            close, passes = np.flatnonzero(np.abs(above) <= 1), above > 0
-            passes[close] = Linker(fields, rule, "").scorer.scores(found.left[close], found.right[close]) >= 0
+            passes = still_passing(found, fields.values, rule)
             kept.append(Links(found.left[passes], found.right[passes], found.score[passes]))
         members = cluster(fields, kept, matching.rows, matching.options.clusters, Decisions(), _silent(work))
         curve.append(_accuracy(round(minimums[0] + shift, 2), members, entities))
@@ -153,9 +151,8 @@ def _wrong(members: pl.DataFrame, entities: Ints) -> pl.DataFrame:
 
 def _missed(matching: Matching, entities: Ints) -> pl.DataFrame:
     """One pair for each further cluster that an entity is spread over, scored as if the rules had no minimum."""
-    homes = np.arange(len(entities))
-    homes[matching.members["row"].to_numpy()] = matching.members["pivot"].to_numpy()
-    rows = pl.DataFrame({"entity": entities, "home": homes}).with_row_index("right").filter(pl.col("entity") >= 0)
+    rows = pl.DataFrame({"entity": entities, "home": homes(len(entities), matching.members)})
+    rows = rows.with_row_index("right").filter(pl.col("entity") != UNKNOWN)
     parts = rows.unique(["entity", "home"], keep="first", maintain_order=True)
     pairs = parts.select(left=pl.col("right").first().over("entity"), right="right").cast(pl.Int32)
     pairs = pairs.filter(pl.col("left") != pl.col("right"))

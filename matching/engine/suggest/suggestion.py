@@ -10,7 +10,7 @@ from kb.document import Document, Domain, check
 from kb.standardise import Column, standardise
 from kb.yaml_file import to_yaml
 from matching.engine.keys import key_order
-from matching.engine.search.blocks import MAX_ROWS
+from matching.engine.match import check_rows
 from matching.engine.suggest.columns import comparer_for, judge_columns
 from matching.engine.suggest.fitting import Model
 from matching.engine.suggest.learning import learn
@@ -47,8 +47,7 @@ def suggest_rules(
     work: Work = Work(),
 ) -> Suggestion:
     """`ignore` names columns that must not be used. With a key, the order of the rows makes no difference."""
-    if table.height >= MAX_ROWS:
-        raise InputError(f"There are {table.height:,} rows. Matchwell matches up to {MAX_ROWS - 1:,} in one run.")
+    check_rows(table.height)
     work.part(0, 0.1, "Judging the columns")
     if (np.diff(order := key_order(table, key)) < 0).any():
         table = table[order]

@@ -24,7 +24,7 @@ def results(request: HttpRequest, run: Run) -> HttpResponse:
     )
     context = {
         "run": run,
-        "editable": run == run.project.current_run,
+        "editable": run.is_current(),
         "job": job,
         "threshold": cut,
         "bars": threshold.bars(state.spellings.histogram()),

@@ -25,7 +25,7 @@ def results(request: HttpRequest, run: Run) -> HttpResponse:
     )
     context = {
         "run": run,
-        "editable": run == run.project.current_run,
+        "editable": run.is_current(),
         "counts": state.counts,
         "threshold": run.settings["threshold"],
         "bars": threshold.bars(state.result.histogram()),

@@ -4,9 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from matching.fuzzy import set_up as shared
-from matching.fuzzy.reviewing import number
 from matching.lookup.forms import LookupForm
 from matching.models import Project, StoredIndex
+from matching.views.posted import number
 
 
 def set_up(request: HttpRequest, project: Project) -> HttpResponse:

@@ -5,7 +5,6 @@ from pathlib import Path
 from django.db import transaction
 
 from kb import drafts
-from kb.models import KnowledgeBase
 from kb.yaml_file import read_yaml
 from matching import runs
 from matching.models import Project, Run
@@ -18,7 +17,7 @@ FOLDER = Path(__file__).parent
 @transaction.atomic
 def start_sample(who: str) -> Run:
     document = read_yaml(FOLDER / "customers.yaml")
-    name = drafts.free_name(document.name, KnowledgeBase.everyones.values_list("name", flat=True))
+    name = drafts.unused_name(document.name)
     project = Project(
         name=name,
         kind_name="match",

@@ -10,9 +10,10 @@ from django.shortcuts import get_object_or_404, render
 from matching.models import Decision, Run
 from matching.review import actions
 from matching.review.contradictions import OverrulingError
-from matching.review.desk import Desk, deciding, is_current
+from matching.review.desk import Desk, deciding
 from matching.review.ledger import DECISION_ID, rows_of
 from matching.review.queue import Selection
+from matching.views.posted import number
 from tabular.errors import InputError
 
 MOST_KEPT_IN_VIEW = 3
@@ -49,7 +50,7 @@ def respond(request: HttpRequest, template: str, run: Run, outcome: Outcome | No
     """The whole page, or after a decision the part that the decision may have changed."""
     frame = "partials/region.html" if outcome and "HX-Request" in request.headers else "reviewing.html"
     shared = {"frame": f"matching/match/{frame}", "run": run, "outcome": outcome, "tab": "review"}
-    return render(request, f"matching/match/{template}", shared | {"editable": is_current(run)} | context)
+    return render(request, f"matching/match/{template}", shared | {"editable": run.is_current()} | context)
 
 
 def _decide(desk: Desk, request: HttpRequest, selection: Selection | None, outcome: Outcome) -> Decision:
@@ -60,7 +61,7 @@ def _decide(desk: Desk, request: HttpRequest, selection: Selection | None, outco
         case "approve-all", [seen] if selection:
             return actions.approve(desk, selection.to_approve(desk.run, desk.review, seen))
         case "renew" | "drop", [part]:
-            return actions.settle(desk, _number(part), holds=action == "renew")
+            return actions.settle(desk, number(part), holds=action == "renew")
         case "same" | "different", [a, b]:
             return actions.mark(desk, _row(desk, a), _row(desk, b), action)
     pivot = _row(desk, request.POST.get("pivot", ""))
@@ -82,7 +83,7 @@ def _decide(desk: Desk, request: HttpRequest, selection: Selection | None, outco
         case "type" | "untype", [was]:
             outcome.shows_golden = True
             value = request.POST.get("value", "").replace("\0", "") if action == "type" else None
-            return actions.type_value(desk, members, request.POST.get("column", ""), value, _number(was))
+            return actions.type_value(desk, members, request.POST.get("column", ""), value, number(was))
         case "merge", [other, seen]:
             theirs = desk.members_seen(_row(desk, other), seen)["row"].to_list() or [_row(desk, other)]
             return actions.merge(desk, members["row"].to_list() or [pivot], theirs)
@@ -96,7 +97,7 @@ def _undo(desk: Desk, arguments: list[str], outcome: Outcome) -> Decision:
     """The decision that is named, or else the reviewer's own last on this run."""
     decisions = desk.run.project.decisions.defer("lines", "withdraws")
     if arguments:
-        decision = get_object_or_404(decisions, pk=_number(arguments[0]))
+        decision = get_object_or_404(decisions, pk=number(arguments[0]))
     elif last := decisions.filter(who=desk.who, run=desk.run, undoes=None, undone=None).first():
         decision = last
     else:
@@ -106,12 +107,6 @@ def _undo(desk: Desk, arguments: list[str], outcome: Outcome) -> Decision:
 
 
 def _row(desk: Desk, text: str) -> int:
-    if (row := _number(text)) >= desk.review.rows:
+    if (row := number(text)) >= desk.review.rows:
         raise BadRequest
     return row
-
-
-def _number(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 19):
-        raise BadRequest
-    return int(text)

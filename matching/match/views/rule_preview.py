@@ -19,7 +19,7 @@ from matching.engine.preview import LOWEST_SHOWN, Example, Preview, preview_rule
 from matching.models import Project
 from matching.review.differences import highlighted
 from matching.review.waterfall import waterfalls
-from tabular.errors import InputError
+from tabular.errors import InputError, without_flags
 from tabular.models import Upload
 from tabular.options import Notation
 from tabular.values import as_text
@@ -59,7 +59,7 @@ def preview(request: HttpRequest, kb_id: int) -> HttpResponse:
                     rows = table.table(list(dict.fromkeys(mapping.values())))
                     context |= _shown(preview_rule(rows, document, mapping, table.notation), rows)
     except InputError as error:
-        context["problem"] = str(error)
+        context["problem"] = without_flags(error)
     return render(request, "matching/match/partials/rule_preview.html", context)
 
 
@@ -115,7 +115,7 @@ def _tried(request: HttpRequest, document: Document, table: Upload | None) -> di
         try:
             context["tried"] = waterfalls(try_values(document, left, right, table.notation if table else Notation()))[0]
         except InputError as error:
-            context["typed_problem"] = str(error)
+            context["typed_problem"] = without_flags(error)
     return context
 
 

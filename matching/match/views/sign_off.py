@@ -25,7 +25,7 @@ class SampleForm(forms.Form):
 
 def page(request: HttpRequest, pk: int) -> HttpResponse:
     run = finished_run(pk, "match")
-    review, editable = current(run), run == run.project.current_run
+    review, editable = current(run), run.is_current()
     form = SampleForm(request.POST if request.method == "POST" else None)
     if editable and form.is_valid():
         try:

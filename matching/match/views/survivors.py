@@ -10,11 +10,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from matching.engine.results.survivors import EVERY_COLUMN, GoldenRule, Survivorship
-from matching.match.survivors import golden_record, merges, survivorship
+from matching.match.survivors import golden_record, survivorship
 from matching.models import Run
 from matching.review.clusters import current
 from matching.views.runs import finished_run
-from tabular.errors import InputError
+from tabular.errors import InputError, without_flags
 
 SURVIVOR_RULES = {
     "most-complete": "The most complete row",
@@ -91,7 +91,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             context["golden"] = golden_record(run, review.members_of(example["pivot"]), replace(choice, **chosen))
         except InputError as error:
-            context["problem"] = str(error)
+            context["problem"] = without_flags(error)
     if chosen and "problem" not in context and "HX-Request" not in request.headers:
         _save(run, chosen | {"golden": {column: asdict(rule) for column, rule in chosen["golden"].items()}})
         messages.success(request, "Saved. The downloads now follow these rules.")
@@ -104,14 +104,14 @@ def golden(request: HttpRequest, pk: int, row: int) -> HttpResponse:
     review = current(run)
     context: dict[str, Any] = {
         "run": run,
-        "editable": run == run.project.current_run,
+        "editable": run.is_current(),
         "problem": "This cluster has gone.",
     }
     if len(members := review.members_of([row])):
         try:
             context["golden"] = golden_record(run, members, survivorship(run, review))
         except InputError as error:
-            context["problem"] = str(error)
+            context["problem"] = without_flags(error)
     return render(request, "matching/match/partials/golden.html", context)
 
 
@@ -125,6 +125,6 @@ def _save(run: Run, chosen: dict[str, Any]) -> None:
 
 
 def _merging_run(pk: int) -> Run:
-    if not merges(run := finished_run(pk, "match")):
+    if (run := finished_run(pk, "match")).overlaps:
         raise Http404
     return run
