@@ -20,6 +20,12 @@ def find_column(columns: Iterable[str], name: str) -> str | None:
     return alike[0] if alike else None
 
 
+def column_named(name: str, columns: Iterable[str]) -> str | None:
+    """As `find_column`, for a column that is only offered, so that several which fit are no error."""
+    columns = list(columns)
+    return name if name in columns else next((each for each in columns if _loosely(each) == _loosely(name)), None)
+
+
 def require_column(columns: Iterable[str], name: str, what: str = "table") -> str:
     columns = list(columns)
     found = find_column(columns, name)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kb.document import Document
-from kb.standardise import MISSING, Column, from_values
+from kb.standardise import MISSING, Column
 from matching.engine.clustering.decisions import Decisions
 from matching.engine.clustering.members import Rows, cluster
 from matching.engine.fields import Fields, standardise_table
@@ -17,7 +17,7 @@ from matching.engine.options import MatchOptions, Side, sides_of
 from matching.engine.search.blocks import MAX_ROWS
 from matching.engine.search.candidates import find_links
 from matching.engine.search.links import Linker, Links
-from matching.engine.two_tables import linking_of
+from matching.engine.two_tables import linking_of, stacked
 from matching.engine.work import Work
 from tabular.errors import InputError
 from tabular.gather import rows_at
@@ -64,7 +64,7 @@ def prepare(table: pl.DataFrame, document: Document, options: MatchOptions, work
             others, other_order, other_filled = _standardised(side, document, work.part(0.35, 0.7))
         except InputError as error:
             raise InputError(f"In the second table: {error}") from None
-        domains = {name: _stacked(name, column, others[name]) for name, column in domains.items()}
+        domains = {name: stacked(name, column, others[name]) for name, column in domains.items()}
         order, filled = np.concatenate([order, other_order]), np.concatenate([filled, other_filled])
     rows = Rows(order, np.arange(height, dtype=np.int32), filled, linking_of(table, options))
     return Fields(document, domains, options.min_score, work.part(0.7, 1)), rows
@@ -84,22 +84,6 @@ def _standardised(side: Side, document: Document, work: Work) -> tuple[dict[str,
     domains = standardise_table(table, document, mapping, options.notation, work)
     filled = _filled(table, {column: domains[name] for name, column in mapping.items() if name in domains})
     return domains, order + side.first_row, filled
-
-
-def _stacked(name: str, left: Column, right: Column) -> Column:
-    if assumed := left.assumed_date or right.assumed_date:
-        raise InputError(
-            f"The {'first' if left.assumed_date else 'second'} table's dates for '{name}' could be day-first or "
-            f"month-first (such as {assumed}), and that changes which rows match. "
-            f"Set its date order (--{'' if left.assumed_date else 'against-'}date-order)."
-        )
-    numbers = [numbers for column in (left, right) if (numbers := row_numbers(column)) is not None]
-    return from_values(pl.concat([left.values(), right.values()]), pl.concat(numbers) if numbers else None)
-
-
-def row_numbers(column: Column) -> pl.Series | None:
-    """Each row's number, as `from_values` takes them."""
-    return None if column.numbers is None else pl.Series(np.append(column.numbers, np.nan)[column.codes])
 
 
 def _filled(table: pl.DataFrame, standardised: Mapping[str, Column]) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from kb.document import Document
+from kb.standardise import Column, from_values
 from matching.engine.mapping import resolve_mapping
 from matching.engine.options import MatchOptions, Pairing, sides_of
 from matching.engine.results.beside import beside
@@ -68,6 +69,20 @@ def all_rows(table: pl.DataFrame, document: Document, options: MatchOptions) -> 
     parts = [part.with_columns(as_text(part[name]) for name in unlike) for part in (table, other)]
     source = pl.Series(SOURCE, SOURCES).gather(np.repeat([0, 1], [table.height, other.height]))
     return beside(pl.concat(parts, how="diagonal"), source.to_frame())
+
+
+def stacked(name: str, left: Column, right: Column) -> Column:
+    """A domain's standardised values in the first table, followed by those in the second."""
+    if assumed := left.assumed_date or right.assumed_date:
+        raise InputError(
+            f"The {'first' if left.assumed_date else 'second'} table's dates for '{name}' could be day-first or "
+            f"month-first (such as {assumed}), and that changes which rows match. "
+            f"Set its date order (--{'' if left.assumed_date else 'against-'}date-order)."
+        )
+    numbers = [
+        pl.Series(np.append(each.numbers, np.nan)[each.codes]) for each in (left, right) if each.numbers is not None
+    ]
+    return from_values(pl.concat([left.values(), right.values()]), pl.concat(numbers) if numbers else None)
 
 
 def _roles(table: pl.DataFrame, document: Document, options: MatchOptions) -> dict[str, str]:

@@ -13,8 +13,8 @@ from kb.forms.columns import TableForm
 from kb.lessons import without_dismissed
 from kb.models import Domain, KnowledgeBase
 from matching.engine.cleansing.discovery import discover
-from matching.learn.columns import column_for
 from matching.learn.proposals import proposals_page
+from tabular.columns import column_named
 from tabular.errors import InputError, without_flags
 from tabular.models import Upload
 
@@ -28,7 +28,7 @@ def page(request: HttpRequest, kb_id: int) -> HttpResponse:
     context = {"kb": kb, "form": form, "table": table, "upload_url": upload_url, "rejectable": True, "section": "kb"}
     proposed = None
     if table:
-        context["domains"] = [(each.name, column_for(each.name, table.columns)) for each in domains]
+        context["domains"] = [(each.name, column_named(each.name, table.columns)) for each in domains]
         if domain and asked.get("column") in table.columns:
             try:
                 found = _discovered(table.pk, table.version, asked["column"], domain.pk, asked.get("since", ""))

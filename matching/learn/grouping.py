@@ -4,9 +4,9 @@ import polars as pl
 from django.http import HttpRequest, HttpResponse
 
 from kb.models import Domain
-from matching.learn.columns import column_for
 from matching.learn.proposals import proposals_page
 from matching.views.runs import finished_run
+from tabular.columns import column_named
 from tabular.values import as_text
 
 
@@ -18,7 +18,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
         Domain.objects.only("name", "knowledge_base").select_related("knowledge_base").order_by("knowledge_base", "pk")
     )
     own = [each for each in domains if each.knowledge_base_id == run.project.knowledge_base_id]
-    likely = next((each for each in own if column_for(each.name, [fuzzy[column] or column])), None)
+    likely = next((each for each in own if column_named(each.name, [fuzzy[column] or column])), None)
     domain = next((each for each in domains if str(each.pk) == request.GET.get("domain")), likely)
     proposed = None
     if domain:

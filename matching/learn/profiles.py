@@ -20,8 +20,8 @@ from kb.recognise import recognise
 from kb.typed import ANY_NOTATION
 from matching.engine.cleansing.profile import Count, Profile, profile
 from matching.engine.mapping import needed_domains
-from matching.learn.columns import column_for
 from matching.models import Project
+from tabular.columns import column_named
 from tabular.errors import InputError
 from tabular.models import Upload
 
@@ -41,7 +41,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
     listed = Paginator(table.columns, COLUMNS_PER_PAGE).get_page(request.GET.get("page"))
     columns = []
     for found in (_profile(table.pk, table.version, column) for column in listed):
-        own = next((each for each in domains if column_for(each.name, [found.column])), None)
+        own = next((each for each in domains if column_named(each.name, [found.column])), None)
         counting = _still_counting(found, own) if own else found.placeholders
         placeholders = [(each, each in counting) for each in found.placeholders]
         columns.append({"profile": found, "domain": own and own.name, "placeholders": placeholders})
@@ -70,7 +70,7 @@ def _warnings(request: HttpRequest, kb: KnowledgeBase, table: Upload) -> list[di
     project = Project.objects.filter(knowledge_base=kb, table=table).first()
     mapping = project.settings.get("mapping", {}) if project else {}
     for name in needed_domains(rule):
-        column = request.POST.get(f"column-{name}") or mapping.get(name) or column_for(name, table.columns)
+        column = request.POST.get(f"column-{name}") or mapping.get(name) or column_named(name, table.columns)
         if column in table.columns:
             found = _still_counting(_profile(table.pk, table.version, column), rule.named(name))
             warnings += [{"domain": name, **each._asdict()} for each in found]

@@ -319,6 +319,7 @@ class Migration(migrations.Migration):
                 ('finished', models.DateTimeField(null=True)),
                 ('reading', models.TextField()),
                 ('ignored', models.JSONField(default=list)),
+                ('other_table', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tabular.upload')),
                 ('table', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='suggestions', to='tabular.upload')),
             ],
             options={

@@ -11,7 +11,8 @@ from matching.models.jobs import Job, Run
 
 class SuggestedRules(Job):
     table = models.ForeignKey("tabular.Upload", models.CASCADE, related_name="suggestions")
-    reading = models.TextField()  # How the table was read then. Under another reading, it is out of date.
+    other_table = models.ForeignKey("tabular.Upload", models.CASCADE, null=True, related_name="+")
+    reading = models.TextField()  # How they were read then. Under another reading, it is out of date.
     ignored = models.JSONField(default=list)
 
     class Meta:
@@ -21,7 +22,8 @@ class SuggestedRules(Job):
         return f"Rules for {self.table}"
 
     def get_absolute_url(self) -> str:
-        return reverse("matching:suggest-table", args=[self.table_id])
+        query = {"against": self.other_table_id} if self.other_table_id else None
+        return reverse("matching:suggest-table", args=[self.table_id], query=query)
 
     @property
     def home(self) -> Path:

@@ -9,8 +9,10 @@ from django.urls import reverse
 from kb import drafts
 from kb.document import check
 from matching import jobs, runs
+from matching.match.forms import OTHER
 from matching.models import Project, SuggestedRules
 from matching.suggest.watching import restart, show
+from matching.views.posted import number
 from tabular.errors import InputError
 from tabular.models import Upload
 
@@ -23,14 +25,16 @@ def choose_table(request: HttpRequest) -> HttpResponse:
 
 def page(request: HttpRequest, pk: int) -> HttpResponse:
     table = get_object_or_404(Upload, pk=pk)
-    reading = f"{table.version} {table.notation}"
-    job, action = table.suggestions.filter(reading=reading).first(), request.POST.get("do")
+    other = get_object_or_404(Upload, pk=number(against)) if (against := request.GET.get("against")) else None
+    reading = " ".join(f"{each.version} {each.notation}" for each in (table, other) if each)
+    earlier, action = table.suggestions.filter(other_table=other), request.POST.get("do")
+    job = earlier.filter(reading=reading).first()
     name = request.POST.get("name", "").strip() or drafts.unused_name(table.stem[:190].strip() or "Suggested")
-    if "against" in request.GET:  # From the set-up of a project, whose second table must outlast these pages.
-        request.session[f"against-{pk}"] = request.GET["against"]
     if action == "start":
         ignored = [column for column in table.columns if column in request.POST.getlist("ignored")]
-        return restart(request, table.suggestions.all(), SuggestedRules(table=table, reading=reading, ignored=ignored))
+        return restart(
+            request, earlier, SuggestedRules(table=table, other_table=other, reading=reading, ignored=ignored)
+        )
     if job and action == "cancel":
         jobs.cancel(job)
         return redirect(job)
@@ -39,7 +43,9 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
             return _accept(request, job, name, then_match=action == "match")
         except InputError as error:
             messages.error(request, str(error))
-    return show(request, job, "matching/suggest/suggestion.html", table=table, name=name, section="tabular")
+    return show(
+        request, job, "matching/suggest/suggestion.html", table=table, other=other, name=name, section="tabular"
+    )
 
 
 @transaction.atomic
@@ -49,8 +55,9 @@ def _accept(request: HttpRequest, job: SuggestedRules, name: str, *, then_match:
     request.session[f"sample-{kb.pk}"] = job.table_id
     if not then_match:
         return redirect(kb)
-    if other := request.session.pop(f"against-{job.table_id}", ""):
-        chosen = {"table": job.table_id, "other_table": other, "knowledge_base": kb.pk}
+    if job.other_table_id:
+        chosen = {"table": job.table_id, "other_table": job.other_table_id, "knowledge_base": kb.pk}
+        chosen |= {f"{OTHER}map-{domain}": column for domain, column in job.summary["against_mapping"].items()}
         return redirect(reverse("matching:create", args=["match"], query=chosen))
     settings = {"key": job.summary["key"], "clusters": document.clusters}
     project = Project(name=kb.name, kind_name="match", table=job.table, knowledge_base=kb, settings=settings)

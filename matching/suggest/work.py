@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from matching.engine.options import Against
 from matching.engine.results.decision_lines import holding
 from matching.engine.suggest.evaluation import evaluate_rules
 from matching.engine.suggest.improvement import improve_rules
@@ -22,8 +23,13 @@ def suggest(job: SuggestedRules, work: Work) -> Summary:
     job.folder.rmdir()
     work.part(0, 0.1, "Reading")
     table, key = job.table, likely_key(job.table)
-    found = suggest_rules(table.table(), "Suggested", key or None, job.ignored, table.notation, work.part(0.1, 1))
-    return _described(found) | {"key": key}
+    against = None
+    if other := job.other_table:
+        against = Against(other.table(), likely_key(other) or None, notation=other.notation)
+    found = suggest_rules(
+        table.table(), "Suggested", key or None, job.ignored, table.notation, work.part(0.1, 1), against
+    )
+    return _described(found) | {"key": key, "against_mapping": found.against_mapping}
 
 
 def study(job: Study, work: Work) -> Summary:

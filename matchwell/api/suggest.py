@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from matching.engine.options import Against
 from matching.engine.suggest.suggestion import Suggestion, suggest_rules
 from matching.engine.work import Progress, Work
 from tabular.errors import InputError
 from tabular.locations import is_database_url
 from tabular.options import Notation, ReadOptions
-from tabular.read import Source, read_table
+from tabular.read import Source, read_second_table, read_table
 from tabular.staging import staged
 from tabular.write import Target, refuse_overwrite
 
@@ -20,6 +21,10 @@ def suggest(
     *,
     key: str | None = None,
     ignore: Sequence[str] = (),
+    against: Source | None = None,
+    against_key: str | None = None,
+    against_reading: ReadOptions = ReadOptions(),
+    against_notation: Notation = Notation(),
     reading: ReadOptions = ReadOptions(),
     notation: Notation = Notation(),
     threads: int | None = None,
@@ -29,14 +34,17 @@ def suggest(
 
     The result is what `match` takes as its knowledge base. Bad input raises `InputError`.
     """
-    check_knowledge_file(out, [source])
+    check_knowledge_file(out, [source, against])
     work = Work(progress, threads)
     work.part(0, 0.1, "Reading")
     table = read_table(source, reading)
     is_file = isinstance(source, str | os.PathLike) and not is_database_url(source)
     name = Path(str(source)).stem.strip()[:200] if is_file else ""
     columns = [ignore] if isinstance(ignore, str) else ignore
-    suggestion = suggest_rules(table, name or "Suggested", key, columns, notation, work.part(0.1, 1))
+    other = None
+    if against is not None:
+        other = Against(read_second_table(against, against_reading, "against"), against_key, notation=against_notation)
+    suggestion = suggest_rules(table, name or "Suggested", key, columns, notation, work.part(0.1, 1), other)
     write_knowledge_file(suggestion, out)
     return suggestion
 

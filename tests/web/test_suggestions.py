@@ -104,12 +104,15 @@ def test_the_project_form_starts_from_the_knowledge_bases_cluster_mode(client):
     assert offered(clusters="bounded", usual_clusters="chained") == "bounded"
 
 
-def test_a_second_table_outlasts_the_suggestion(client):
-    left, right = (uploads.store_frame(name, people(30)[0]) for name in ("Ours", "Theirs"))
+def test_a_suggestion_learns_from_a_second_table_and_maps_it(client):
+    rows = people(200)[0]
+    left, right = uploads.store_frame("Ours", rows), uploads.store_frame("Theirs", rows.rename({"email": "Contact"}))
     url = f"/projects/suggest/{left.pk}/"
     set_up = client.get("/projects/new/match/", {"table": left.pk, "other_table": right.pk})
     assert f"{url}?against={right.pk}" in set_up.text
-    client.get(url, {"against": right.pk})
-    suggested(client, left)
+    url = client.post(f"{url}?against={right.pk}", {"do": "start"}).url
+    work_off()
+    assert "compared with the second table's “Contact”" in text_of(client.get(url))
     form = client.post(url, {"do": "match"}, follow=True).context["form"]
     assert (list(form.tables.values()), form.kb) == ([left, right], KnowledgeBase.objects.get())
+    assert form["other_map-email"].value() == "Contact"
