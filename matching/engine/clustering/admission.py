@@ -110,7 +110,7 @@ def would_bridge(scorer: Scorer, clusters: Clusters, unit: int, sibling: int, cr
             on_the_way |= clusters.crossed[member]
         if member != sibling and clusters.sibling[member] != sibling:
             on_the_way |= clusters.crossed[sibling] | clusters.crossed[clusters.sibling[member]]
-        if member != sibling and call_at(scorer.fail_on, scorer, unit, member, on_the_way):
+        if on_the_way and member != sibling and call_at(scorer.fail_on, scorer, unit, member, on_the_way):
             return True
         member = clusters.next_member[member]
         if member == NONE:

@@ -71,7 +71,7 @@ def sweeps(
     backwards: bool = False,
     divide: bool = True,
 ) -> Iterator[Sweep]:
-    """`backwards` sorts by the values' ends, which brings together those with a typo near the start.
+    """When `thorough`, `backwards` sorts by the values' ends, which brings together those with a typo near the start.
 
     Rows that share a rare value meet when all rows are sorted by it. So within a block, unless `thorough`, only the
     most telling fields are searched for near values, and the others only for the common values that rows share.
@@ -80,7 +80,7 @@ def sweeps(
     weighted = rule[~must_be_equal(fields, rule)]
     variety = np.array([len(fields.columns[field].texts) for field in weighted["field"]])
     best = weighted[np.argsort(-weighted["weight"] * np.log1p(variety), kind="stable")[:MOST_FIELDS]]
-    orders = list(work.part(0, 0).map(lambda element: _order(fields, element, backwards), list(best)))
+    orders = list(work.part(0, 0).map(lambda element: _order(fields, element, thorough, backwards), list(best)))
 
     queue: deque[tuple[Blocks, list[int]]] = deque([(blocks, [])])
     is_common = np.zeros((len(orders), fields.rows), np.bool_)
@@ -105,15 +105,20 @@ def sweeps(
             shown = max(shown, min(swept / min(planned, MOST_PASSES * len(blocks.rows)), 1))
 
 
-def _order(fields: Fields, element: np.void, backwards: bool) -> Order:
+def _order(fields: Fields, element: np.void, thorough: bool, backwards: bool) -> Order:
     field, comparison = int(element["field"]), element["comparison"]
     column = fields.columns[field]
     if comparison <= SOUND:
         return Order(field, column.codes, 0)
     if column.numbers is not None and AMOUNT <= comparison <= MONTHS:
         by_rank, neighbours = np.argsort(column.numbers, kind="stable"), NEIGHBOURS_IN_TOLERANCE
+    elif thorough:
+        # By every letter, since many values start or end alike, as email addresses do.
+        letters = column.texts.str.replace_all(" ", "", literal=True)
+        by_rank = (letters.str.reverse() if backwards else letters).arg_sort().to_numpy().astype(np.int64)
+        neighbours = NEIGHBOURS
     else:
-        keys = _spelling_keys(fields.values.texts, fields.first_value[field], len(column.texts), backwards)
+        keys = _spelling_keys(fields.values.texts, fields.first_value[field], len(column.texts))
         by_rank, neighbours = (np.sort(keys) & np.uint64(MAX_ROWS - 1)).view(np.int64), NEIGHBOURS
     ranks = np.full(len(by_rank) + 1, -1, np.int32)
     ranks[by_rank] = np.arange(len(by_rank), dtype=np.int32)
@@ -133,14 +138,14 @@ def _sort(blocks: Blocks, order: Order) -> tuple[Iterator[Sweep], Blocks]:
 
 
 @kernel
-def _spelling_keys(texts: Texts, first_value: int, count: int, backwards: bool) -> Bits:
+def _spelling_keys(texts: Texts, first_value: int, count: int) -> Bits:
     """Each value's first eight letters at five bits each, and then its code."""
     keys = np.empty(count, np.int64)
     for code in range(count):
         start, end = span(texts, first_value + code)
         key = 0
         for place in range(8):
-            letter = texts.letters[end - 1 - place if backwards else start + place] if place < end - start else 0
+            letter = texts.letters[start + place] if place < end - start else 0
             key = key << 5 | letter & 31
         keys[code] = key << ROW_BITS | code
     return keys.view(np.uint64)

@@ -9,7 +9,7 @@ from matching.engine.search import blocks
 from matching.engine.search.crowds import crowd_sweeps
 from matching.engine.search.links import Linker, Links
 from matching.engine.search.lookalikes import link_lookalikes
-from matching.engine.search.phrases import phrase_sweeps
+from matching.engine.search.phrases import link_phrases
 from matching.engine.search.sweeps import Sweep, across, all_pairs
 from matching.engine.work import Work
 from tabular.kernels import Ints
@@ -39,16 +39,16 @@ def find_links(linker: Linker, exhaustive: bool = False, work: Work = Work()) ->
     if len(large_parts.rows) and rule["weight"][rule["comparison"] == FRAGMENTS].sum() >= LARGELY_FRAGMENTS:
         # Marks say nothing of fragments, so each candidate costs a comparison; and the index finds just such pairs.
         linker.compare(blocks.sweeps(fields, rule, large_parts, work.part(0, 0.3), False, divide=False), work)
-        linker.compare(phrase_sweeps(fields, rule, large_parts), work)
-        link_lookalikes(linker, large_parts, work.part(0.3, 0.98))
+        link_phrases(linker, large_parts, work.part(0.3, 0.35))
+        link_lookalikes(linker, large_parts, work.part(0.35, 0.98))
     elif len(large_parts.rows):
         linker.compare(blocks.sweeps(fields, rule, large_parts, work.part(0, first), thorough), work)
         # A preview's focus comes with a lowered minimum, whose weak links are not worth the thorough search.
         if thorough or (linker.focus is None and _barely_found(linker, varied) > RARELY):
             rest = work.part(first, 0.98)
             linker.compare(blocks.sweeps(fields, rule, large_parts, rest.part(0, 0.2), True, backwards=True), work)
-            linker.compare(phrase_sweeps(fields, rule, large_parts), work)
-            link_lookalikes(linker, large_parts, rest.part(0.2, 1))
+            link_phrases(linker, large_parts, rest.part(0.2, 0.4))
+            link_lookalikes(linker, large_parts, rest.part(0.4, 1))
     if len(large_parts.rows):
         linker.compare(list(crowd_sweeps(linker.links(), fields.rows)), work.part(0.98, 1))
     return linker.links()

@@ -1,7 +1,7 @@
 """The pairs that pass a rule. Rows that are equal in the rule's fields are linked once, through the first of them."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from tabular.errors import InputError
 from tabular.kernels import Flags, Floats, Ints, Longs, kernel
 
 MAX_LINKS = 50_000_000
+TRIED_ONE_IN, NEGLIGIBLE = 16, 0.001
 _SCORE_BITS = 14
 
 
@@ -90,6 +91,15 @@ class Linker:
 
     def compare(self, sweeps: Iterable[Sweep], work: Work) -> None:
         self.keep(work.spread(self.scorer.passing, sweeps))
+
+    def keep_if_fruitful[Part](
+        self, search: Callable[[Part, Work], Iterable[Longs]], trial: Part, rest: Part, work: Work
+    ) -> None:
+        """Where a trial of one part in TRIED_ONE_IN adds next to nothing, other searches have found what there is."""
+        known = len(self._merged())
+        self.keep(search(trial, work.part(0, 1 / TRIED_ONE_IN)))
+        if len(self._merged()) - known + 1 > known / TRIED_ONE_IN * NEGLIGIBLE:
+            self.keep(search(rest, work.part(1 / TRIED_ONE_IN, 1)))
 
     def keep(self, chunks: Iterable[Longs]) -> None:
         for chunk in chunks:

@@ -1,5 +1,6 @@
 """Candidates from shared runs of letters, for pairs that need not be equal in any field."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -10,12 +11,11 @@ from matching.engine.compare.scoring import FAILS, rule_score
 from matching.engine.compare.similarity import Scratch
 from matching.engine.search.blocks import Blocks
 from matching.engine.search.grams import Entries, GramIndex, Probe, build_index, nearest, new_probe
-from matching.engine.search.links import Linker, Scorer, packed
+from matching.engine.search.links import TRIED_ONE_IN, Linker, Scorer, packed
 from matching.engine.work import Work, slices
 from tabular.kernels import Floats, Ints, Longs, kernel, wide
 
 QUERIES_PER_CHUNK = 2048
-TRIED_ONE_IN, NEGLIGIBLE = 16, 0.001
 VISITS = 1200
 CANDIDATES = 64
 PATIENCE = 24  # Candidates come best first, so after this many failures in a row the rest are not tried.
@@ -35,17 +35,11 @@ def link_lookalikes(linker: Linker, blocks: Blocks, work: Work) -> None:
         queries = queries[linker.focus[blocks.rows]]
     search = partial(_passing, linker.scorer, blocks.rows, entries, index)
 
-    def look_for(some: Ints, work: Work) -> int:
-        """Says how many links were new."""
-        before = len(linker.links().left)
-        linker.keep(work.spread(search, [some[part] for part in slices(len(some), QUERIES_PER_CHUNK)]))
-        return len(linker.links().left) - before
+    def look_for(some: Ints, work: Work) -> Iterator[Longs]:
+        return work.spread(search, [some[part] for part in slices(len(some), QUERIES_PER_CHUNK)])
 
-    # Where a trial adds next to nothing to many links, the other searches have found what there is.
     is_tried = np.arange(len(queries)) % TRIED_ONE_IN == 0
-    known = len(linker.links().left) / TRIED_ONE_IN
-    if look_for(queries[is_tried], work.part(0, 1 / TRIED_ONE_IN)) + 1 > known * NEGLIGIBLE:
-        look_for(queries[~is_tried], work.part(1 / TRIED_ONE_IN, 1))
+    linker.keep_if_fruitful(look_for, queries[is_tried], queries[~is_tried], work)
 
 
 def _passing(scorer: Scorer, rows: Ints, entries: Entries, index: GramIndex, queries: Ints) -> Longs:

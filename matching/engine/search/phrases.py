@@ -3,15 +3,16 @@
 Names made of common words, such as "Amit Industries" and "Amrit Industries", share nothing rare to be found by.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from matching.engine.compare.rules import WORDS, Elements
+from matching.engine.compare.rules import WORDS
 from matching.engine.compare.texts import Texts
-from matching.engine.fields import Fields
 from matching.engine.search.blocks import Blocks
+from matching.engine.search.links import TRIED_ONE_IN, Linker
 from matching.engine.search.sweeps import Sweep, largest_affordable, onwards
+from matching.engine.work import Work
 from tabular.kernels import Ints, Longs, inner, kernel, wide
 
 MOST_WORDS = 16  # A longer value has enough rare runs of letters.
@@ -21,8 +22,13 @@ NEIGHBOURS = 128
 LETTER_BITS, SORTED_LETTERS = 5, 6
 
 
-def phrase_sweeps(fields: Fields, rule: Elements, blocks: Blocks) -> Iterator[Sweep]:
+def link_phrases(linker: Linker, blocks: Blocks, work: Work) -> None:
     """For each text field that holds half of the rule's weight or more."""
+    fields, rule = linker.fields, linker.rule
+
+    def compare(sweeps: Iterable[Sweep], part: Work) -> Iterator[Longs]:
+        return part.spread(linker.scorer.passing, sweeps)
+
     for field in rule["field"][(rule["comparison"] == WORDS) & (rule["weight"] >= 50)]:
         values = fields.values.ids[blocks.rows, field]
         places, phrases, heads, tails = _phrases(fields.values.texts, values, blocks.block)
@@ -33,7 +39,10 @@ def phrase_sweeps(fields: Fields, rule: Elements, blocks: Blocks) -> Iterator[Sw
             shared = np.flatnonzero(sizes[phrase] >= smallest)
             keys = phrase[shared] << 32 | odd_word[shared]
             order = np.argsort(keys, kind="stable")
-            yield from onwards(blocks.rows[places[shared[order]]], _reach(keys[order], small, letters))
+            rows, ends = blocks.rows[places[shared[order]]], _reach(keys[order], small, letters)
+            at = np.arange(len(rows), dtype=np.int32)
+            trial = onwards(rows, np.where(at % TRIED_ONE_IN == 0, ends, at + 1))
+            linker.keep_if_fruitful(compare, trial, onwards(rows, ends), work.part(0, 0))
 
 
 @kernel
