@@ -136,5 +136,6 @@ def _write_file(frame: pl.DataFrame, path: Path, format: Format, raw: bool) -> i
 
         write_xlsx(frame, path)
     else:
-        frame.write_parquet(path, row_group_size=ROW_GROUP_ROWS)
+        # The lowest level takes half the time, for a file a twentieth larger.
+        frame.write_parquet(path, compression_level=1, row_group_size=ROW_GROUP_ROWS)
     return 0

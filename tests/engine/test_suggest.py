@@ -37,6 +37,29 @@ def test_copies_are_found_and_housemates_kept_apart_whatever_the_headers():
     assert "c0: left out. It differs in every row" in reasons(suggestion)
 
 
+def test_two_tables_without_duplicates_of_their_own_teach_each_other(tmp_path):
+    rows, entities = people(400, copies=(1,))
+    is_first = pl.Series(entities).is_first_distinct()
+    rows = rows.with_columns(entity=pl.Series(entities).cast(pl.String))
+    ours, theirs = (rows.filter(side).drop("id").with_row_index("id") for side in (is_first, ~is_first))
+    theirs = theirs.rename({"email": "Write to", "street": "Home"})
+    suggestion = matchwell.suggest(ours, ignore=["entity"], against=theirs)
+    assert "id" not in suggestion.against_mapping
+    assert {"email": "Write to", "street": "Home"}.items() <= suggestion.against_mapping.items()
+    both = matchwell.match(ours, suggestion, against=theirs, against_mapping=suggestion.against_mapping).tables["both"]
+    assert len(both.filter(pl.col("entity") == pl.col("entity_right"))) >= 0.98 * max(len(both), 400)
+
+    ours.drop("entity").write_csv(tmp_path / "ours.csv")
+    theirs.write_csv(tmp_path / "theirs.csv")
+    arguments = [tmp_path / "ours.csv", "--against", tmp_path / "theirs.csv", "--out", tmp_path / "kb.yaml"]
+    assert "--against-map 'email=Write to'" in CliRunner().invoke(app, ["suggest", *map(str, arguments)]).output
+
+
+def test_a_second_table_with_nothing_in_common_is_refused():
+    with pytest.raises(matchwell.InputError, match="No column of the second table is like one of the first"):
+        matchwell.suggest(table("name", "Otter Press", "Elm Bakery"), against=table("amount", "12", "7"))
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_table_with_no_duplicates_yields_none(seed):
     rows, _ = people(copies=[0], seed=seed)

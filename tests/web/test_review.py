@@ -6,7 +6,7 @@ from django.test import Client
 
 from matching.review import clusters, ledger
 from matching.review.differences import highlighted
-from matching.review.rows import read_rows, search_rows
+from matching.review.rows import read_rows, save_rows, search_rows
 from tests.fixtures.projects import Steward, rules, table_of
 
 NAMES = ["Otter Press", "Otter Press", "Otter Pres", "Café Crème", "Cafe Creme", "Blue Wren Catering", "BWC Leeds"]
@@ -196,6 +196,17 @@ def test_rows_that_are_stored_in_pieces_read_as_one_table(steward, monkeypatch):
     assert ledger.identities(run).collect().equals(whole)
     assert [cells[1] for cells in read_rows(run.folder, range(len(NAMES))).values()] == NAMES
     assert search_rows(run.folder, "CRÈME").to_list() == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("query", "row"),
+    [("ЁЛКА", 0), ("елка", 0), ("strasse", 1), ("οδοσ", 2), ("서울", 3), ("CAFE", 4), ("café", 4), ("𠮷", 5)],
+)
+def test_a_search_ignores_case_and_accents_in_any_script(tmp_path, query, row):
+    save_rows(
+        pl.DataFrame({"name": ["Ёлка", "Große Straße", "ΟΔΌΣ", "서울시", "Cafe\u0301", "𠮷田", "Moss", None]}), tmp_path
+    )
+    assert search_rows(tmp_path, query).to_list() == [row]
 
 
 def test_a_contradiction_is_found_along_a_chain_of_decisions_between_unlinked_rows(client):
