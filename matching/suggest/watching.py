@@ -19,7 +19,11 @@ def restart(request: HttpRequest, earlier: QuerySet[Any], job: Job) -> HttpRespo
     """A worker that has one of the earlier jobs stops when it finds that gone."""
     earlier.delete()
     jobs.queue(job)
-    return HttpResponse(headers={"HX-Refresh": "true"}) if "HX-Request" in request.headers else redirect(job)
+    return (
+        HttpResponse(headers={"HX-Refresh": "true"})
+        if "HX-Request" in request.headers
+        else redirect(request.get_full_path())
+    )
 
 
 def show(request: HttpRequest, job: Job | None, template: str, **context: object) -> HttpResponse:

@@ -112,7 +112,7 @@ def test_a_suggestion_learns_from_a_second_table_and_maps_it(client):
     assert f"{url}?against={right.pk}" in set_up.text
     url = client.post(f"{url}?against={right.pk}", {"do": "start"}).url
     work_off()
-    assert "compared with the second table's “Contact”" in text_of(client.get(url))
+    assert "Compared with the second table's “Contact”" in text_of(client.get(url))
     form = client.post(url, {"do": "match"}, follow=True).context["form"]
     assert (list(form.tables.values()), form.kb) == ([left, right], KnowledgeBase.objects.get())
     assert form["other_map-email"].value() == "Contact"

@@ -60,7 +60,8 @@ def suggest_rules(
     left_out = {require_column(table.columns, column): "you asked for that" for column in ignore}
     left_out |= {require_column(table.columns, key): "it is the key"} if key else {}
     table = table.select(cells for cells in table if cells.name not in left_out)
-    judged, tables, paired = judge_columns(table), [(table, notation)], {}
+    judged, tables = judge_columns(table), [(table, notation)]
+    paired: dict[str, str] = {}
     if against:
         check_rows(table.height + against.table.height)
         judged, other, paired = _beside_second_table(table, judged, against, key)
