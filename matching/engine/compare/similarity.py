@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matching.engine.compare.edits import SCRATCH, edit_distance, shared_letters
+from matching.engine.compare.marks import count_bits
 from matching.engine.compare.texts import MAX_LETTERS, Letters, Texts, is_alphabetic, span
 from tabular.kernels import Bits, Floats, Ints, Longs, inlined, inner, wide
 
@@ -31,6 +32,7 @@ class Scratch(NamedTuple):
     partner: Ints  # [side, word]: the other side's word, or FREE
     credit: Floats  # [side, word]: how alike the word and its partner are
     offer: Ints  # [word, 3]: the best pairing that starts at a word: its words, the other's first word and its words
+    held: Bits  # [side, word]: which letters a free word has
 
 
 def new_scratch() -> Scratch:
@@ -39,6 +41,7 @@ def new_scratch() -> Scratch:
         np.empty((2, MAX_LETTERS), np.int32),
         np.empty((2, MAX_LETTERS)),
         np.empty((MAX_LETTERS, 3), np.int32),
+        np.empty((2, MAX_LETTERS), np.uint64),
     )
 
 
@@ -66,7 +69,9 @@ def similarity(texts: Texts, a: int, b: int, needed: float, scratch: Scratch) ->
         if ceiling(shared, a_end - a_at + b_end - b_at, True) < needed - 1e-4:
             return 0.0
     if not several:
-        return min(_word_to_word(texts.letters, a_at, a_end, b_at, b_end, scratch.bits), most)
+        held = _letters_held(texts.letters, a_at, a_end), _letters_held(texts.letters, b_at, b_end)
+        shared = _most_shared(a_end - a_at, held[0], b_end - b_at, held[1])
+        return min(_word_to_word(texts.letters, a_at, a_end, b_at, b_end, shared, scratch.bits), most)
     pair_words(texts, a, b, scratch)
     earned, all_equal = 0.0, True
     for side, value in enumerate((a, b)):
@@ -134,6 +139,10 @@ def pair_words(texts: Texts, a: int, b: int, scratch: Scratch) -> None:
                 credit[0, word] = credit[1, other] = 1
                 break
 
+    for side, word_at in enumerate((a_at, b_at)):
+        for word in range(len(word_at) - 1):
+            if partner[side, word] == FREE:
+                scratch.held[side, word] = _letters_held(texts.letters, word_at[word], word_at[word + 1])
     # A free word's credit is that of its best offer. The best of all is taken, or made anew if its words have gone.
     for word in range(a_words):
         if partner[0, word] == FREE:
@@ -176,7 +185,10 @@ def _make_offer(letters: Letters, a_at: Longs, b_at: Longs, word: int, scratch: 
         if not b_run:
             continue
         a, a_end, b, b_end = a_at[word], a_at[word + 1], b_at[other], b_at[other + 1]
-        score = _word_to_word(letters, a, a_end, b, b_end, scratch.bits)
+        shared = _most_shared(a_end - a, scratch.held[0, word], b_end - b, scratch.held[1, other])
+        if letters[a] != letters[b] and 2 * shared < max(best, UNRELATED) * (a_end - a + b_end - b) - 1e-9:
+            continue
+        score = _word_to_word(letters, a, a_end, b, b_end, shared, scratch.bits)
         if score >= max(best, UNRELATED):
             best, size, first, others = score, 1, other, 1
         if letters[a] != letters[b]:
@@ -192,29 +204,30 @@ def _make_offer(letters: Letters, a_at: Longs, b_at: Longs, word: int, scratch: 
 
 
 @inlined
-def _word_to_word(letters: Letters, a: int, a_end: int, b: int, b_end: int, bits: Bits) -> float:
+def _word_to_word(letters: Letters, a: int, a_end: int, b: int, b_end: int, shared: int, bits: Bits) -> float:
     if a_end - a > b_end - b:
         a, a_end, b, b_end = b, b_end, a, a_end
     short, long = a_end - a, b_end - b
     score = _abbreviated(short, long) if _abbreviates(letters, a, a_end, b, b_end) else 0.0
-    needed = max(score, UNRELATED) * (short + long)
-    if 2 * short >= needed and 2 * _most_shared(letters, a, a_end, b, b_end) >= needed - 1e-9:
+    if 2 * shared >= max(score, UNRELATED) * (short + long) - 1e-9:
         score = max(score, 1 - lost_letters(letters, a, a_end, b, b_end, bits) / (short + long))
     return score
 
 
 @inlined
-def _most_shared(letters: Letters, a: int, a_end: int, b: int, b_end: int) -> int:
+def _letters_held(letters: Letters, start: int, end: int) -> np.uint64:
+    """A bit for each letter, and in the upper half for each that comes twice."""
+    once = twice = np.uint64(0)
+    for at in range(start, end):
+        bit = np.uint64(1) << np.uint64(letters[np.uint64(at)] & 31)
+        once, twice = once | bit, twice | once & bit
+    return once | twice << np.uint64(32)
+
+
+@inlined
+def _most_shared(a_size: int, a: np.uint64, b_size: int, b: np.uint64) -> int:
     """No fewer than the letters that two words have in common. Most pairs fail on this, at a fraction of the cost."""
-    in_a = in_b = a_shared = b_shared = 0
-    for at in range(a, a_end):
-        in_a |= 1 << (letters[np.uint64(at)] & 63)
-    for at in range(b, b_end):
-        bit = letters[np.uint64(at)] & 63
-        in_b, b_shared = in_b | 1 << bit, b_shared + (in_a >> bit & 1)
-    for at in range(a, a_end):
-        a_shared += in_b >> (letters[np.uint64(at)] & 63) & 1
-    return min(a_shared, b_shared)
+    return min(a_size - wide(count_bits(a & ~b)), b_size - wide(count_bits(b & ~a)))
 
 
 @inner
