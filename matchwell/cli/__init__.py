@@ -1,5 +1,6 @@
 """The `matchwell` command."""
 
+import os
 import sys
 from collections.abc import Callable
 
@@ -23,6 +24,7 @@ for command in _JOBS + server.COMMANDS:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin on our cores.
     try:
         app()
     except InputError as error:

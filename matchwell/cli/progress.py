@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,6 @@ def shown_progress() -> Iterator[Callable[[str, float], None]]:
     """The callback for a job's progress, drawn as a bar on a terminal. Import the engine inside this block."""
     gc.disable()  # Collecting slows the imports by a third, and the job's memory is in arrays, which need none.
     atexit.register(gc.freeze)  # Nor does the exit need a last collection.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin on our cores.
     if not sys.stderr.isatty():
         yield lambda stage, share: None
         return
