@@ -109,7 +109,14 @@ class Site:
         )
         if job == "match":
             yield "export", "REST", timed(lambda: self.api("GET", f"/runs/{run}/downloads/survivors"))
-            yield "export", "Pages", timed(lambda: self.page(f"/projects/runs/{run}/downloads/survivors.csv"))
+            yield "export", "Pages", timed(lambda: self.download(f"/projects/runs/{run}/downloads/survivors.csv"))
+
+    def download(self, path: str) -> None:
+        """A large file is left to a worker, whose page then offers it."""
+        if (waiting := self.page(path).url.path) != path:
+            while "<progress" in self.page(waiting).text:
+                time.sleep(0.1)
+            self.page(f"{waiting}file/")
 
     def suggest(self, table: int) -> None:
         self.page(path := f"/projects/suggest/{table}/", data={"do": "start"})
